@@ -1,0 +1,23 @@
+export interface Link {
+  text: string;
+  url: string;
+}
+
+/** What every reader turns a file into. All text is plain: no markup, no entities, nothing hidden. */
+export type Block = (
+  | { kind: 'heading'; level: number; text: string }
+  | { kind: 'paragraph'; text: string }
+  | { kind: 'item'; marker: string; depth: number; text: string }
+  | { kind: 'table'; header: string[]; rows: string[][] }
+) & { links?: Link[]; page?: number };
+
+export interface Content {
+  /** The title that the file itself declares, such as HTML's `<title>`. */
+  title?: string;
+  /** Unparsed YAML from the top of the file. */
+  frontMatter?: string;
+  blocks: Block[];
+}
+
+/** The message completes "This file was skipped because…" for someone in HR. */
+export class UnreadableFile extends Error {}
