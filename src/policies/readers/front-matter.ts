@@ -1,0 +1,33 @@
+import { UnreadableFile } from './blocks.ts';
+
+/**
+ * Front matter may restrict who reads a document. So anything that looks like an attempt at it is either
+ * returned as front matter or refused: as body text, the document would be served to everyone.
+ */
+export function splitFrontMatter(source: string): { frontMatter?: string; body: string } {
+  const text = source.trimStart();
+  if (text.startsWith('+++')) {
+    throw new UnreadableFile('its front matter is TOML (+++). Write it as YAML, between two lines of ---');
+  }
+  const opening = /^---(?:ya?ml)?[ \t]*(?:\n|$)/.exec(text);
+  if (!opening) {
+    if (opensWithMisplacedFields(text)) {
+      throw new UnreadableFile('its front matter must come first in the file, between two lines of exactly ---');
+    }
+    return { body: source };
+  }
+  const rest = text.slice(opening[0].length);
+  const closing = /^(?:---|\.\.\.)[ \t]*$/m.exec(rest);
+  if (!closing) throw new UnreadableFile('its front matter is never closed. End it with a line of ---');
+  return { frontMatter: rest.slice(0, closing.index), body: rest.slice(closing.index + closing[0].length) };
+}
+
+/** A mistyped or missing opening fence, or front matter that a comment or a title has pushed down. */
+function opensWithMisplacedFields(text: string): boolean {
+  const top = text.slice(0, 2000).replace(/^(```|~~~)[\s\S]*?^\1/gm, '');
+  return (
+    (/^[-–—]+[ \t]*\n?[a-z_]+:\s/.test(top) && !/^-[ \t]/.test(top)) ||
+    /^(?:[\w-]+:.*\n(?:[ \t-].*\n)*?)*?audiences?[ \t]*:.*\n(?:.+\n)*?---[ \t]*(?:\n|$)/i.test(top) ||
+    /^---[ \t]*\n(?:.+\n)*?audiences?[ \t]*:/m.test(top)
+  );
+}
