@@ -1,3 +1,4 @@
+import { once } from '../../support/lists.ts';
 import type { Block } from './blocks.ts';
 import { textOf } from './plain.ts';
 
@@ -16,14 +17,13 @@ export const hasPageLeader = (text: string): boolean =>
  * numbers too: "We offer: dental, vision" says something even if each has a section, and so does "Meals .... 45".
  */
 export function withoutContentsLists(blocks: Block[]): Block[] {
-  const lastSeen = new Map<string, number>();
-  for (const [index, block] of blocks.entries()) {
-    if (block.kind !== 'table' && (block.kind === 'heading' || block.text.length < 100)) {
-      lastSeen.set(keyOf(block.text), index);
-    }
-  }
-  const linesAt = (index: number) => (blocks[index] ? textOf(blocks[index]).split('\n') : []);
-  const pointsAhead = (line: string, index: number) => keyOf(line) !== '' && (lastSeen.get(keyOf(line)) ?? 0) > index;
+  const lastSeen = once(() => {
+    const short = blocks.map((block) => (block.kind !== 'table' && block.text.length < 160 ? block.text : ''));
+    return new Map(short.map((text, index) => [keyOf(text), index]));
+  });
+  const allLines = blocks.map((block) => (block.kind === 'table' ? textOf(block).split('\n') : [block.text]));
+  const linesAt = (index: number) => allLines[index] ?? [];
+  const pointsAhead = (line: string, index: number) => keyOf(line) !== '' && (lastSeen().get(keyOf(line)) ?? 0) > index;
 
   function isEntry(index: number, titled: boolean): boolean {
     const block = blocks[index];

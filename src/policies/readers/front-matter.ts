@@ -22,12 +22,17 @@ export function splitFrontMatter(source: string): { frontMatter?: string; body: 
   return { frontMatter: rest.slice(0, closing.index), body: rest.slice(closing.index + closing[0].length) };
 }
 
-/** A mistyped or missing opening fence, or front matter that a comment or a title has pushed down. */
+/** A mistyped or missing opening fence, or an audience in front matter that a comment or a title has pushed down. */
 function opensWithMisplacedFields(text: string): boolean {
-  const top = text.slice(0, 2000).replace(/^(```|~~~)[\s\S]*?^\1/gm, '');
-  return (
-    (/^[-–—]+[ \t]*\n?[a-z_]+:\s/.test(top) && !/^-[ \t]/.test(top)) ||
-    /^(?:[\w-]+:.*\n(?:[ \t-].*\n)*?)*?audiences?[ \t]*:.*\n(?:.+\n)*?---[ \t]*(?:\n|$)/i.test(top) ||
-    /^---[ \t]*\n(?:.+\n)*?audiences?[ \t]*:/m.test(top)
-  );
+  const top = text.slice(0, 2000).replace(/^(```|~~~)[\s\S]*?(?:^\1|$(?![\s\S]))/gm, '');
+  if (/^(?:[-–—]{2,}|[–—])\s*[a-z_]+:\s/.test(top)) return true;
+  const lines = top.split('\n');
+  const isField = (line: string) => /^(?:[\w-]+ *:|[ \t]+\S|- )/.test(line);
+  const isFence = (line = '') => /^\s*---\s*$/.test(line);
+  return lines.some((line, at) => {
+    if (!/^audiences? *:/i.test(line)) return false;
+    const above = lines.slice(0, at).findLast((other) => !isField(other));
+    const below = lines.slice(at).find((other) => !isField(other));
+    return isFence(below) && (above === undefined || isFence(above));
+  });
 }

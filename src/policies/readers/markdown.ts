@@ -1,9 +1,9 @@
-import MarkdownIt from 'markdown-it';
-import { type Content, UnreadableFile } from './blocks.ts';
+import MarkdownIt, { type Token } from 'markdown-it';
+import type { Block, Content } from './blocks.ts';
 import { splitFrontMatter } from './front-matter.ts';
 import { BLOCK_TAGS, htmlBlocks } from './html-blocks.ts';
 import { removeHidden } from './html-hidden.ts';
-import { MAX_NESTING, parseMarkup } from './markup.ts';
+import { checkNesting, type Element, MAX_NESTING, parseMarkup } from './markup.ts';
 import { withoutTemplates } from './templates.ts';
 
 const parser = new MarkdownIt({ html: true, maxNesting: MAX_NESTING });
@@ -49,13 +49,34 @@ function standardise(source: string): string {
   );
 }
 
-function readBody(body: string) {
+const hasHtml = ({ type, children }: Token): boolean => type.startsWith('html_') || (children?.some(hasHtml) ?? false);
+
+/** The tree that rendering the tokens and parsing the result would give, in a fraction of the time. */
+function appendTokens(parent: Element, tokens: Token[], depth = 0): Element {
+  const open = [parent];
+  for (const token of tokens) {
+    const current = open.at(-1) ?? parent;
+    const text = token.content.replaceAll(LITERAL_BRACKET, '<');
+    if (token.type === 'inline') appendTokens(current, token.children ?? [], open.length);
+    else if (token.nesting < 0) open.pop();
+    else if (token.nesting > 0) {
+      const attributes = Object.fromEntries((token.attrs ?? []).map(([key, value]) => [key, String(value)]));
+      const element = { name: token.tag, attributes, children: [] };
+      current.children.push(element);
+      checkNesting(depth + open.push(element));
+    } else if (token.block) current.children.push({ name: 'pre', attributes: {}, children: [text] });
+    else current.children.push(token.type === 'image' || token.tag === 'br' ? ' ' : text);
+  }
+  return parent;
+}
+
+function readBody(body: string): Block[] {
   const tokens = parser.parse(protectText(standardise(withoutTemplates(body))), {});
   // Past its limit the parser drops text without a word.
-  if (tokens.some(({ level }) => level >= MAX_NESTING - 1)) {
-    throw new UnreadableFile(`it is nested more than ${MAX_NESTING} levels deep`);
-  }
-  const root = parseMarkup(parser.renderer.render(tokens, parser.options, {}).replaceAll(LITERAL_BRACKET, '&lt;'));
+  for (const { level } of tokens) checkNesting(level + 2);
+  const root = tokens.some(hasHtml)
+    ? parseMarkup(parser.renderer.render(tokens, parser.options, {}).replaceAll(LITERAL_BRACKET, '&lt;'))
+    : appendTokens({ name: '', attributes: {}, children: [] }, tokens);
   removeHidden(root);
   return htmlBlocks(root);
 }

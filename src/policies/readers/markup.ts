@@ -11,13 +11,17 @@ export interface Element {
 
 export type Node = Element | string;
 
+export function checkNesting(depth: number): void {
+  if (depth > MAX_NESTING) throw new UnreadableFile(`it is nested more than ${MAX_NESTING} levels deep`);
+}
+
 /** Parses HTML or XML into elements and text. The depth limit makes it safe to walk the result by recursion. */
 export function parseMarkup(source: string, { xml = false } = {}): Element {
   const root: Element = { name: '', attributes: {}, children: [] };
   const open = [root];
   const handler = {
     onopentag(name: string, attributes: Record<string, string>) {
-      if (open.length > MAX_NESTING) throw new UnreadableFile(`it is nested more than ${MAX_NESTING} levels deep`);
+      checkNesting(open.length);
       const element = { name, attributes, children: [] };
       open.at(-1)?.children.push(element);
       open.push(element);

@@ -42,3 +42,5 @@ export function numeral(n: number, style = '1'): string {
   const lower = /a/i.test(style) ? String.fromCharCode(97 + ((n - 1) % 26)).repeat(Math.ceil(n / 26)) : roman;
   return /[AI]/.test(style) ? lower.toUpperCase() : lower;
 }
+
+export const isAllCaps = (text: string): boolean => /\p{Lu}{3}/u.test(text) && !/\p{Ll}/u.test(text);

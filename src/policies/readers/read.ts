@@ -22,9 +22,11 @@ const READERS: Record<string, Reader> = {
   '.md': markdown,
   '.markdown': markdown,
   '.mdx': async (bytes) => (await import('./markdown.ts')).readMdx(decode(bytes)),
-  '.txt': markdown,
+  '.txt': async (bytes) => (await import('./text.ts')).readText(decode(bytes)),
   '.html': html,
   '.htm': html,
+  '.docx': async (bytes) => (await import('./word/document.ts')).readWord(bytes),
+  '.pdf': async (bytes) => (await import('./pdf/document.ts')).readPdf(bytes),
 };
 
 const readerFor = (fileName: string) => READERS[extname(fileName).toLowerCase()];

@@ -47,6 +47,19 @@ function cellText(cell: Cell | undefined): string {
   return texts.join(' ');
 }
 
+/** A table of terms and their definitions has no header, and its first row must not be repeated as one. */
+export const couldBeHeader = (cells: string[]): boolean => cells.every((text) => text.length <= 60);
+
+function headerDepth(rows: { cells: (Cell | undefined)[]; isHeader?: boolean; isBanner: boolean }[]): number {
+  const [first] = rows;
+  if (!first || (!first.isHeader && !couldBeHeader(first.cells.map(cellText)))) return 0;
+  const declared = rows.findIndex(({ isHeader, isBanner }) => !isHeader || isBanner);
+  // Under a cell that spans columns, and beside one that spans rows, come the names of those columns.
+  const tallest = Math.max(...first.cells.map((cell) => cell?.rows ?? 1));
+  const isGrouped = tallest <= 3 && first.cells.some((cell) => cell && cell.columns > 1);
+  return Math.max(1, declared, isGrouped ? tallest : 1);
+}
+
 /** A table of data becomes one block. One that only arranges the page gives up its contents as they are. */
 export function tableBlocks(allRows: Row[]): Block[] {
   const contents = allRows.flatMap(({ cells }) => cells.flatMap(({ blocks }) => blocks));
@@ -65,8 +78,7 @@ export function tableBlocks(allRows: Row[]): Block[] {
     .filter(({ cells }, index) => index === 0 || cells.some((cell) => cell?.blocks.length));
   // A first row that spans the table is its caption, not its header.
   const caption = rows[0]?.isBanner ? (rows.shift()?.cells[0]?.blocks ?? []) : [];
-  const firstBodyRow = rows.findIndex(({ isHeader, isBanner }) => !isHeader || isBanner);
-  const headerRows = rows.splice(0, Math.max(1, firstBodyRow));
+  const headerRows = rows.splice(0, headerDepth(rows));
   const columns = Array.from({ length: width }, (_, column) => column);
   const table: Block = {
     kind: 'table',
@@ -78,5 +90,5 @@ export function tableBlocks(allRows: Row[]): Block[] {
     ),
   };
   const links = contents.flatMap((block) => block.links ?? []);
-  return headerRows.length ? [...caption, withLinks(table, links)] : caption;
+  return headerRows.length + rows.length ? [...caption, withLinks(table, links)] : caption;
 }

@@ -1,0 +1,39 @@
+import type { Page, Run } from './geometry.ts';
+
+const MIN_COLUMN_LINES = 6;
+
+function extentOf(runs: Run[]) {
+  const left = runs.reduce((least, run) => Math.min(least, run.left), Number.POSITIVE_INFINITY);
+  const right = runs.reduce((most, run) => Math.max(most, run.right), 0);
+  const lines = new Set(runs.map((run) => Math.round(run.y))).size;
+  const characters = runs.reduce((total, run) => total + run.text.length, 0);
+  return { left, right, lines, isProse: characters / lines > 22 };
+}
+
+/**
+ * Splits a page where its text jumps from the foot of one column of prose to the head of the next, so that
+ * the two are not read across as the rows of a table.
+ */
+export function splitColumns(runs: Run[], page: Page): Run[][] {
+  const stretches: Run[][] = [];
+  for (const run of runs.filter(({ text }) => text !== ' ')) {
+    const last = stretches.at(-1)?.at(-1);
+    if (last && last.y - run.y < run.size * (MIN_COLUMN_LINES - 1)) stretches.at(-1)?.push(run);
+    else stretches.push([run]);
+  }
+  const heads = new Set<Run | undefined>();
+  for (const [index, stretch] of stretches.entries()) {
+    const [head] = stretch;
+    const beside = stretches[index - 1]?.filter((run) => head && run.y > head.y - head.size) ?? [];
+    const foot = beside.at(-1)?.y ?? 0;
+    const [left, right] = [extentOf(beside), extentOf(stretch.filter((run) => run.y <= foot))];
+    const isWide = left.right - left.left > page.width / 5 && left.lines >= MIN_COLUMN_LINES;
+    if (isWide && left.isProse && right.isProse && left.right < right.left) heads.add(head);
+  }
+  const columns: Run[][] = [[]];
+  for (const run of runs) {
+    if (heads.has(run)) columns.push([]);
+    columns.at(-1)?.push(run);
+  }
+  return columns;
+}
