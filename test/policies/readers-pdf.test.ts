@@ -77,6 +77,24 @@ describe('PDF text', () => {
     expect(await read([PAGE_IMAGE, { text: 'Recognised.', state: '3 Tr' }])).toEqual(['Recognised.']);
   });
 
+  it('keeps a row together when its cells are centred on a wrapped one', async () => {
+    const row = (y: number, cells: string[]) => cells.map((text, column) => ({ text, y, x: 72 + 130 * column }));
+    const page = [
+      ...row(200, ['', 'Hotel cap']),
+      ...row(208, ['City', '', 'Meals']),
+      ...row(216, ['', 'per night']),
+      ...row(242, ['New York and']),
+      ...row(250, ['', '250', '75']),
+      ...row(258, ['Boston']),
+      ...row(284, ['Oslo', '180', '45']),
+    ];
+    expect(await read(page)).toEqual([
+      '|City|Hotel cap per night|Meals|',
+      '|New York and Boston|250|75|',
+      '|Oslo|180|45|',
+    ]);
+  });
+
   it('drops a contents list', async () => {
     const contents = [
       { heading: 'Contents' },

@@ -49,6 +49,8 @@ function standardise(source: string): string {
   );
 }
 
+const textOf = ({ content }: Token) => content.replaceAll(LITERAL_BRACKET, '<');
+
 const hasHtml = ({ type, children }: Token): boolean => type.startsWith('html_') || (children?.some(hasHtml) ?? false);
 
 /** The tree that rendering the tokens and parsing the result would give, in a fraction of the time. */
@@ -56,16 +58,17 @@ function appendTokens(parent: Element, tokens: Token[], depth = 0): Element {
   const open = [parent];
   for (const token of tokens) {
     const current = open.at(-1) ?? parent;
-    const text = token.content.replaceAll(LITERAL_BRACKET, '<');
+
     if (token.type === 'inline') appendTokens(current, token.children ?? [], open.length);
     else if (token.nesting < 0) open.pop();
     else if (token.nesting > 0) {
-      const attributes = Object.fromEntries((token.attrs ?? []).map(([key, value]) => [key, String(value)]));
+      const attributes: Element['attributes'] = {};
+      for (const [key, value] of token.attrs ?? []) attributes[key] = String(value);
       const element = { name: token.tag, attributes, children: [] };
       current.children.push(element);
       checkNesting(depth + open.push(element));
-    } else if (token.block) current.children.push({ name: 'pre', attributes: {}, children: [text] });
-    else current.children.push(token.type === 'image' || token.tag === 'br' ? ' ' : text);
+    } else if (token.block) current.children.push({ name: 'pre', attributes: {}, children: [textOf(token)] });
+    else current.children.push(token.type === 'image' || token.tag === 'br' ? ' ' : textOf(token));
   }
   return parent;
 }

@@ -1,6 +1,6 @@
 import type { Page, Run } from './geometry.ts';
 
-const MIN_COLUMN_LINES = 6;
+const MIN_COLUMN_LINES = 3;
 
 function extentOf(runs: Run[]) {
   const left = runs.reduce((least, run) => Math.min(least, run.left), Number.POSITIVE_INFINITY);
@@ -27,7 +27,10 @@ export function splitColumns(runs: Run[], page: Page): Run[][] {
     const beside = stretches[index - 1]?.filter((run) => head && run.y > head.y - head.size) ?? [];
     const foot = beside.at(-1)?.y ?? 0;
     const [left, right] = [extentOf(beside), extentOf(stretch.filter((run) => run.y <= foot))];
-    const isWide = left.right - left.left > page.width / 5 && left.lines >= MIN_COLUMN_LINES;
+    // Short columns could be the cells of one row, unless they halve the page.
+    const isHalf =
+      left.right - left.left > page.width / 3 && Math.abs(left.right + right.left - page.width) < page.width / 12;
+    const isWide = left.right - left.left > page.width / 5 && left.lines >= MIN_COLUMN_LINES * (isHalf ? 1 : 2);
     if (isWide && left.isProse && right.isProse && left.right < right.left) heads.add(head);
   }
   const columns: Run[][] = [[]];

@@ -19,15 +19,20 @@ function layOut(page: Page) {
   return { height: page.height, tables, lines };
 }
 
-function inReadingOrder(lines: Line[], tables: PlacedTable[], followsTable: boolean): (Line | PlacedTable)[] {
+function inReadingOrder(
+  lines: Line[],
+  tables: PlacedTable[],
+  leading: number,
+  followsTable: boolean,
+): (Line | PlacedTable)[] {
   const parts: (Line | PlacedTable)[] = [];
   let rest = lines;
   for (const table of tables.toSorted((a, b) => a.y - b.y)) {
     const below = rest.findIndex(({ y }) => y > table.y);
-    parts.push(...withAlignedTables(below < 0 ? rest : rest.slice(0, below)), table);
+    parts.push(...withAlignedTables(below < 0 ? rest : rest.slice(0, below), leading), table);
     rest = below < 0 ? [] : rest.slice(below);
   }
-  return [...parts, ...withAlignedTables(rest, followsTable && !tables.length)];
+  return [...parts, ...withAlignedTables(rest, leading, followsTable && !tables.length)];
 }
 
 function toBlocks(parts: (Paragraph | PlacedTable)[], bodySize: number, join: Join): Block[] {
@@ -64,7 +69,7 @@ export async function readPdf(bytes: Uint8Array): Promise<Content> {
   const parts: (Paragraph | PlacedTable)[] = [];
   for (const { lines, tables } of pages) {
     const body = lines.filter((line) => !margins.has(line));
-    for (const part of inReadingOrder(body, tables, isTable(parts.at(-1)))) {
+    for (const part of inReadingOrder(body, tables, measures.leading, isTable(parts.at(-1)))) {
       const last = parts.at(-1);
       if (isTable(part)) {
         if (isTable(last)) carryHeader(part, last);

@@ -12,7 +12,11 @@ export interface Paragraph {
   lines: Line[];
 }
 
-function isHeading({ text, first, lines }: Paragraph, next: Paragraph | undefined, bodySize: number): boolean {
+function isHeading(
+  { text, first, lines }: Paragraph,
+  [before, next]: (Paragraph | undefined)[],
+  bodySize: number,
+): boolean {
   if (lines.length > 5 || text.length > 160 || !/\p{L}{2}/u.test(text) || hasPageLeader(text)) return false;
   if (itemIn(first)?.marker === '-' || first.size < bodySize * 0.9) return false;
   const depth = sectionDepth(text);
@@ -21,8 +25,8 @@ function isHeading({ text, first, lines }: Paragraph, next: Paragraph | undefine
   if (isBold)
     return couldBeHeading(text) || (depth > 0 && (!text.endsWith('.') || text.startsWith('§') || text.length < 50));
   if (!couldBeHeading(text) || text.endsWith(':') || !next) return false;
-  // In plain type, a numbered line is a heading only if prose follows, not the next item of a list.
-  const leadsProse = !itemIn(next.first) && sectionDepth(next.text) !== depth;
+  // In plain type, a numbered line is a heading only if it stands in prose, not among the items of a list.
+  const leadsProse = !itemIn(next.first) && [before, next].every((other) => sectionDepth(other?.text ?? '') !== depth);
   return depth > 1
     ? leadsProse
     : (isAllCaps(text) && !/\d$/.test(text)) || (depth === 1 && leadsProse && text.length < 40 && /^\d+\./.test(text));
@@ -30,7 +34,9 @@ function isHeading({ text, first, lines }: Paragraph, next: Paragraph | undefine
 
 /** Gives each heading its level: by its section number where it has one, and otherwise by its type. */
 export function headingLevels(paragraphs: Paragraph[], bodySize: number): Map<Paragraph, number> {
-  const headings = paragraphs.filter((paragraph, index) => isHeading(paragraph, paragraphs[index + 1], bodySize));
+  const headings = paragraphs.filter((paragraph, index) =>
+    isHeading(paragraph, [paragraphs[index - 1], paragraphs[index + 1]], bodySize),
+  );
   const weightOf = ({ first, text }: Paragraph) =>
     first.size * 4 + (first.isBold ? 1 : 0) + (isAllCaps(text) && first.size <= bodySize ? 0.5 : 0);
   // The several sizes of a cover page must not push every real heading down.

@@ -5,6 +5,8 @@ import { commonest, type Run } from './geometry.ts';
 /** Gaps, as a share of the font size. */
 const WORD_GAP = 0.12;
 const COLUMN_GAP = 0.9;
+/** On a page whose spaces are drawn, a smaller gap without one already divides cells. */
+const BARE_COLUMN_GAP = 0.55;
 
 export interface Segment {
   text: string;
@@ -36,7 +38,7 @@ const clean = (text: string) =>
       .replace(/[\p{Cc}\uFFFF]/gu, ' '),
   );
 
-function toLine(all: Run[], page: number): Line {
+function toLine(all: Run[], page: number, drawsSpaces: boolean): Line {
   const words = all.filter((run) => run.text !== ' ');
   const y = commonest(
     words,
@@ -61,7 +63,8 @@ function toLine(all: Run[], page: number): Line {
     const space = gap > WORD_GAP || (spaced && gap > 0.03) ? ' ' : '';
     const text = space + (isRaised ? run.text.replace(/^\d+/, '[$&]') : run.text);
     const open = segments.at(-1);
-    if (open && gap < COLUMN_GAP) Object.assign(open, { text: open.text + text, right: run.right });
+    if (open && gap < (drawsSpaces && !spaced ? BARE_COLUMN_GAP : COLUMN_GAP))
+      Object.assign(open, { text: open.text + text, right: run.right });
     else segments.push({ text, left: run.left, right: run.right });
     if (previous && space) hang ??= run.left;
     if (run.url)
@@ -98,7 +101,8 @@ export function toLines(runs: Run[], page: number): Line[] {
       if (run.size > group.size && run.text !== ' ') Object.assign(group, { y: run.y, size: run.size });
     } else groups.push({ y: run.y, size: run.size, runs: [run] });
   }
-  return groups.map((group) => toLine(group.runs, page)).filter((line) => line.text);
+  const drawsSpaces = runs.some(({ text }) => text.endsWith(' '));
+  return groups.map((group) => toLine(group.runs, page, drawsSpaces)).filter((line) => line.text);
 }
 
 /** Returns a function that joins wrapped lines. The document's own spelling decides whether a hyphen stays. */
