@@ -1,0 +1,112 @@
+/** Append only: a released migration never changes. Times are milliseconds since 1970. */
+export const MIGRATIONS: readonly { name: string; sql: string }[] = [
+  {
+    name: '001-traces',
+    sql: `
+      CREATE TABLE runs (
+        id TEXT PRIMARY KEY, at INTEGER NOT NULL, source TEXT NOT NULL,
+        privacy TEXT NOT NULL, audiences TEXT NOT NULL, build TEXT NOT NULL,
+        outcome TEXT NOT NULL, stop TEXT NOT NULL, calls INTEGER NOT NULL,
+        tokens_in INTEGER NOT NULL, tokens_out INTEGER NOT NULL, cost REAL NOT NULL, duration_ms REAL NOT NULL
+      );
+      CREATE INDEX runs_in_use ON runs (at, source, outcome, privacy, duration_ms, cost) WHERE source <> 'eval';
+      CREATE TABLE spans (
+        run_id TEXT NOT NULL, step INTEGER NOT NULL, tool TEXT NOT NULL, attempt INTEGER NOT NULL,
+        outcome TEXT NOT NULL, tokens_in INTEGER NOT NULL, tokens_out INTEGER NOT NULL, cost REAL NOT NULL,
+        started_ms REAL NOT NULL, duration_ms REAL NOT NULL,
+        PRIMARY KEY (run_id, step)
+      ) WITHOUT ROWID;
+      CREATE TABLE run_questions (run_id TEXT PRIMARY KEY, question TEXT NOT NULL, topic TEXT) WITHOUT ROWID;
+      CREATE INDEX run_gaps ON run_questions (run_id, topic) WHERE topic IS NOT NULL;
+      CREATE TABLE run_texts (run_id TEXT PRIMARY KEY, content TEXT NOT NULL);
+      CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL);
+      CREATE TABLE glossary (line TEXT PRIMARY KEY);`,
+  },
+  {
+    name: '002-conversations',
+    sql: `
+      CREATE TABLE turns (
+        run_id TEXT PRIMARY KEY, at INTEGER NOT NULL, asker TEXT, channel TEXT NOT NULL, thread TEXT,
+        question_ts TEXT NOT NULL, answer_ts TEXT,
+        UNIQUE (channel, question_ts)
+      );
+      CREATE INDEX turns_by_thread ON turns (channel, thread, at);
+      CREATE INDEX turns_by_answer ON turns (channel, answer_ts);
+      CREATE INDEX turns_by_asker ON turns (asker, at);
+      CREATE TABLE run_history (run_id TEXT NOT NULL, earlier_run TEXT NOT NULL, PRIMARY KEY (earlier_run, run_id)) WITHOUT ROWID;
+      CREATE TABLE profiles (person TEXT PRIMARY KEY, country TEXT, worker_type TEXT);`,
+  },
+  {
+    name: '003-evals',
+    sql: `
+      CREATE TABLE eval_runs (
+        id TEXT PRIMARY KEY, agent TEXT NOT NULL, label TEXT NOT NULL, plan TEXT NOT NULL,
+        started_at INTEGER NOT NULL, finished_at INTEGER, pass_rate REAL, verdict TEXT,
+        settings TEXT NOT NULL, comparison TEXT
+      );
+      CREATE TABLE eval_cases (
+        eval_id TEXT NOT NULL, case_id TEXT NOT NULL, content TEXT NOT NULL, PRIMARY KEY (eval_id, case_id)
+      );
+      CREATE TABLE trials (
+        eval_id TEXT NOT NULL, case_id TEXT NOT NULL, number INTEGER NOT NULL, run_id TEXT, content TEXT NOT NULL,
+        PRIMARY KEY (eval_id, case_id, number)
+      );
+      CREATE INDEX trials_by_run ON trials (run_id);
+      CREATE TABLE baselines (
+        id INTEGER PRIMARY KEY, agent TEXT NOT NULL, eval_id TEXT NOT NULL, set_by TEXT NOT NULL, set_at INTEGER NOT NULL
+      );
+      CREATE TABLE cases (
+        id TEXT PRIMARY KEY, content TEXT NOT NULL, version INTEGER NOT NULL, retired INTEGER NOT NULL,
+        audiences TEXT NOT NULL, origin TEXT NOT NULL, created_at INTEGER NOT NULL
+      );
+      CREATE TABLE case_sources (case_hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
+      CREATE TABLE first_passes (
+        case_id TEXT NOT NULL, case_hash TEXT NOT NULL, agent TEXT NOT NULL, eval_id TEXT NOT NULL, at INTEGER NOT NULL,
+        PRIMARY KEY (case_id, case_hash, agent)
+      );
+      CREATE TABLE labels (run_id TEXT PRIMARY KEY, audiences TEXT NOT NULL, content TEXT NOT NULL);`,
+  },
+  {
+    name: '004-feedback',
+    sql: `
+      CREATE TABLE signals (
+        run_id TEXT NOT NULL, person TEXT NOT NULL, message TEXT NOT NULL, kind TEXT NOT NULL,
+        reason TEXT, text TEXT, shared INTEGER NOT NULL, at INTEGER NOT NULL,
+        PRIMARY KEY (run_id, person, message)
+      );
+      CREATE INDEX signals_by_person ON signals (person, at);
+      CREATE INDEX signals_by_message ON signals (message) WHERE message <> '';
+      CREATE INDEX signals_by_time ON signals (at, kind);
+      CREATE TABLE candidates (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, status TEXT NOT NULL, verdict TEXT,
+        question_key TEXT, audiences TEXT NOT NULL, flags INTEGER NOT NULL DEFAULT 0, opened_by TEXT,
+        draft TEXT, case_id TEXT, opened_at INTEGER NOT NULL, closed_at INTEGER, fixed_at INTEGER
+      );
+      CREATE INDEX candidates_by_question ON candidates (question_key);
+      CREATE INDEX candidates_by_status ON candidates (status);
+      CREATE INDEX candidates_by_opener ON candidates (opened_by, opened_at);
+      CREATE TABLE candidate_runs (run_id TEXT NOT NULL, candidate_id INTEGER NOT NULL, PRIMARY KEY (run_id, candidate_id));
+      CREATE INDEX candidate_runs_by_candidate ON candidate_runs (candidate_id);
+      CREATE TABLE reviews (
+        candidate_id INTEGER NOT NULL, reviewer TEXT NOT NULL, first_verdict TEXT NOT NULL, verdict TEXT NOT NULL,
+        at INTEGER NOT NULL, PRIMARY KEY (candidate_id, reviewer)
+      );
+      CREATE TABLE audit (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL, subject TEXT NOT NULL);`,
+  },
+  {
+    name: '005-slack',
+    sql: `
+      CREATE TABLE inbox (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, lane TEXT NOT NULL, person TEXT,
+        job TEXT, received_at INTEGER NOT NULL
+      );
+      CREATE INDEX inbox_waiting ON inbox (lane) WHERE job IS NOT NULL;
+      CREATE TABLE outbox (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, channel TEXT NOT NULL, run_id TEXT,
+        post TEXT, maybe_sent INTEGER NOT NULL DEFAULT 0, ts TEXT, queued_at INTEGER NOT NULL
+      );
+      CREATE INDEX outbox_waiting ON outbox (channel) WHERE post IS NOT NULL;
+      CREATE INDEX outbox_by_message ON outbox (channel, ts) WHERE run_id IS NOT NULL;
+      CREATE TABLE report_slots (slot TEXT PRIMARY KEY, closed_at INTEGER NOT NULL);`,
+  },
+];
