@@ -1,0 +1,77 @@
+import { basename, join } from 'node:path';
+import { distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { readTextFile } from '../../support/text.ts';
+import { withoutExtension } from './folder.ts';
+import { BadMetadata, type Fields, fieldsOf, parseYaml } from './metadata.ts';
+
+const entryList = z
+  .array(z.looseObject({ file: z.string().optional(), path: z.string().optional() }))
+  .transform((entries) =>
+    entries.map(({ file, path, ...fields }) => [file ?? path ?? String(fields.id), fields] as const),
+  );
+const entryMap = z
+  .record(z.string(), z.union([z.record(z.string(), z.unknown()), z.literal('')]))
+  .transform(Object.entries);
+const entries = z.union([entryList, entryMap]);
+const catalogSchema = z.union([
+  z.strictObject({ documents: entryList }).transform(({ documents }) => documents),
+  z
+    .strictObject({ documents: entryMap })
+    .refine(({ documents }) => documents.length > 0)
+    .transform(({ documents }) => documents),
+  entries,
+  z.null().transform(() => []),
+]);
+
+const normalise = (path: string) =>
+  path
+    .trim()
+    .normalize()
+    .toLowerCase()
+    .replaceAll('\\', '/')
+    .replace(/^\.?\/|\/$/g, '');
+
+/** The names that an entry can use for a file, most general first: its folders, then the file itself. */
+function namesOf(path: string): string[] {
+  const parts = normalise(path).split('/');
+  const folders = parts.slice(0, -1).map((_, depth) => parts.slice(0, depth + 1).join('/'));
+  return [...folders, withoutExtension(parts.join('/')), parts.join('/')];
+}
+
+export interface Catalog {
+  /** Throws BadMetadata when the file cannot safely be served. */
+  fieldsFor(path: string): Fields[];
+  /** Entries that name no file. */
+  strays: string[];
+}
+
+/** Metadata for files that cannot carry front matter. An entry names a file or a whole folder. */
+export function readCatalog(dir: string, file: string, paths: string[]): Catalog {
+  const parsed = catalogSchema.safeParse(parseYaml(readTextFile(join(dir, file)), file));
+  if (!parsed.success) throw new BadMetadata(`${file} should map each file's path to its "key: value" lines`);
+  const byName = new Map<string, unknown[]>();
+  for (const [name, fields] of parsed.data)
+    byName.set(normalise(name), [...(byName.get(normalise(name)) ?? []), fields || {}]);
+  const known = new Set(paths.flatMap(namesOf));
+  const strays = [...byName.keys()].filter((name) => !known.has(name));
+  const restrictedStrays = strays.filter((name) => /"aud\w+":/i.test(JSON.stringify(byName.get(name))));
+
+  return {
+    strays,
+    fieldsFor(path) {
+      const names = namesOf(path);
+      const layers = names
+        .flatMap((name) => byName.get(name) ?? [])
+        .map((entry) => fieldsOf(entry, `its entry in ${file}`));
+      // A restricted file that was moved or renamed must not become open to everyone.
+      const stem = (name: string) => withoutExtension(basename(name));
+      const isNear = (a: string, b: string) => a.includes(b) || distance(a, b) <= 2;
+      const lost = restrictedStrays.find((stray) => names.some((name) => isNear(stem(name), stem(stray))));
+      if (lost && !layers.some((fields) => 'audience' in fields)) {
+        throw new BadMetadata(`${file} restricts "${lost}", which does not exist and may mean this file`);
+      }
+      return layers;
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { InputError, messageOf } from '../../support/errors.ts';
+import { isDocument } from '../readers/read.ts';
+import type { SkippedFile } from '../types.ts';
+
+export interface FolderFile {
+  /** Relative to the policy folder, with forward slashes. */
+  path: string;
+  size: number;
+  changedAt: number;
+  stamp: string;
+}
+
+export interface Folder {
+  files: FolderFile[];
+  catalog?: FolderFile;
+  skipped: SkippedFile[];
+}
+
+const IGNORED = /^(\.|~\$|__MACOSX$|node_modules$)/;
+const CATALOG = /^catalog(ue)?\.ya?ml$/i;
+const OTHER_DOCUMENT_FORMAT = /\.(doc|odt|rtf|pages|pptx?|xlsx?|ods|csv|gdoc|zip)$/i;
+
+export const withoutExtension = (path: string): string => path.replace(/\.(md|markdown|mdx|txt|html?|docx|pdf)$/i, '');
+
+const fileAt = (path: string, { size, mtimeMs, ctimeMs }: Stats): FolderFile => ({
+  path,
+  size,
+  changedAt: ctimeMs,
+  stamp: `${size}:${mtimeMs}:${ctimeMs}`,
+});
+
+/** Yields after each entry, so that a caller can let other work in. */
+function* walk(dir: string, folder: Folder, prefix = '', ancestors: string[] = []): Generator<void> {
+  if (!prefix && !statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`There is no policy folder at ${dir}. Run "policybot init", or name one with --policies.`);
+  }
+  const real = realpathSync.native(`${dir}/${prefix}`);
+  if (ancestors.includes(real)) return;
+  for (const name of readdirSync(real).sort()) {
+    if (IGNORED.test(name)) continue;
+    const path = prefix + name;
+    try {
+      const stats = statSync(`${real}/${name}`);
+      if (stats.isDirectory()) yield* walk(dir, folder, `${path}/`, [...ancestors, real]);
+      else if (CATALOG.test(path)) folder.catalog = fileAt(path, stats);
+      else if (isDocument(name) && stats.isFile()) folder.files.push(fileAt(path, stats));
+      else if (OTHER_DOCUMENT_FORMAT.test(name)) {
+        folder.skipped.push({
+          path,
+          reason: 'this format is not read. Save it as Word (.docx), PDF, HTML or Markdown',
+        });
+      }
+    } catch (error) {
+      folder.skipped.push({ path, reason: `it cannot be opened: ${messageOf(error)}` });
+    }
+    yield;
+  }
+}
+
+/** Pauses every few files, so that a serving bot keeps acknowledging Slack. */
+export async function scanFolder(dir: string): Promise<Folder> {
+  const folder: Folder = { files: [], skipped: [] };
+  let seen = 0;
+  for (const _ of walk(dir, folder)) if (++seen % 50 === 0) await setImmediate();
+  return folder;
+}

@@ -1,0 +1,26 @@
+import type { Database } from '../../store/database.ts';
+import { fingerprint } from '../../support/ids.ts';
+import { type Folder, scanFolder } from './folder.ts';
+
+/** How long a changed file keeps its last good version. */
+export interface Patience {
+  /** While it may still be being written. */
+  settleMs: number;
+  /** While it cannot be read. */
+  brokenMs: number;
+}
+
+export const AT_ONCE: Patience = { settleMs: 0, brokenMs: 0 };
+
+export const folderStamp = ({ files, catalog, skipped }: Folder): string =>
+  fingerprint(JSON.stringify([files.map(({ path, stamp }) => path + stamp), catalog?.stamp, skipped]));
+
+export const indexedStamp = (index: Database): string | undefined => index.value('SELECT stamp FROM folder');
+
+export async function refreshIndex(index: Database, dir: string, patience = AT_ONCE): Promise<void> {
+  const folder = await scanFolder(dir);
+  if (folderStamp(folder) === indexedStamp(index)) return;
+  // Parsers load only when there is something to parse.
+  const { updateIndex } = await import('./update.ts');
+  await updateIndex(index, dir, folder, patience);
+}

@@ -1,0 +1,37 @@
+import { countriesIn } from './places.ts';
+import type { Access, Passage, PolicyDocument, Subject } from './types.ts';
+
+export const isInAudience = (audience: readonly string[], memberOf: readonly string[]): boolean =>
+  audience.length === 0 || audience.some((name) => memberOf.includes(name));
+
+export const mayRead = (access: Access, document: PolicyDocument): boolean =>
+  isInAudience(document.audience, access.audiences) && (access.onlyDocuments?.includes(document.id) ?? true);
+
+const overlaps = (limit: string[], known: string[]) =>
+  limit.length === 0 || known.length === 0 || limit.some((value) => known.includes(value));
+
+export const appliesTo = (subject: Subject, document: Pick<PolicyDocument, 'countries' | 'workerTypes'>): boolean =>
+  overlaps(document.countries, subject.countries) && overlaps(document.workerTypes, subject.workerTypes);
+
+/** Handbooks often mark a country's rule with no metadata: only a table row's label, a heading or the title. */
+export function isForOthers(subject: Subject, { document, section }: Passage, rowLabel = ''): boolean {
+  const wanted = [...subject.countries, ...(subject.destinations ?? [])];
+  if (!wanted.length) return false;
+  const labels = [rowLabel, section, document.title].filter(
+    (label) => !/\b(outside|except|other|non|rest of)\b/i.test(label),
+  );
+  const named = labels.map(countriesIn).find((countries) => countries.length) ?? document.countries;
+  return !overlaps(named, wanted) && !(document.countries.length > 1 && named === document.countries);
+}
+
+const hasStarted = (document: PolicyDocument, day: string) => !document.effective || document.effective <= day;
+
+export const replaces = (newer: PolicyDocument, older: PolicyDocument): boolean =>
+  newer.supersedes.some((name) => name.toLowerCase() === older.id.toLowerCase()) &&
+  (newer.id !== older.id || (newer.effective ?? '') > (older.effective ?? ''));
+
+/** `replacements` includes withheld documents: an old rule must not come back because its successor is broken. */
+export function isInForce(document: PolicyDocument, day: string, replacements: readonly PolicyDocument[]): boolean {
+  if (!hasStarted(document, day) || (document.expires && document.expires < day)) return false;
+  return !replacements.some((newer) => hasStarted(newer, day) && replaces(newer, document));
+}

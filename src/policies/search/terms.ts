@@ -1,0 +1,51 @@
+import { stemmer } from 'stemmer';
+
+/** Left out of the index and of phrases alike, so "take a break" matches "take your break". */
+const DETERMINERS = new Set('a an the my our your his her their'.split(' '));
+
+const STOP_WORDS = new Set(
+  `about actually after again all also am and any anybody anyone anything anywhere are arent as at basically be because been
+  before being both btw but by can cannot cant could couldnt did didnt do does doesnt doing dont each either else even ever
+  every exactly for from get gets getting go goes going gonna got gotta guys had hadnt has have havent having he hello here hey
+  hi him how hows i id if im in into is isnt it its ive just kind know let lets like lol may maybe me might mine more most much
+  many must myself need needs no nor not now of oh on one only onto or other ours out over please pls quick question really
+  same say says shall she should shouldnt so some somebody someone something somewhere sort still stuff such supposed sure than
+  thank thanks that thats them then there theres these they theyre thing things think this those though thx to too u up ur us
+  very vs wanna want wanted wants was wasnt way we well were weve what whats when whens where wheres whether which while who
+  whom whos whose why will with wondering wont would wouldnt yes yet you youre yours`.split(/\s+/),
+);
+
+/** Workplace words that the stemmer would run together with unrelated ones. */
+const OWN_STEMS =
+  /^(internal|internation|personal|personnel|expensive|universit|organic|probation|liabil|authorit|generous)/;
+
+export const isStopWord = (word: string): boolean => STOP_WORDS.has(word);
+
+/** Lower-case letters and digits only, which is why no question can break an FTS5 query. */
+export function wordsOf(text: string): string[] {
+  const plain = text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/\p{M}|['’]s\b(?<!\b(?:it|what|who|how|let|that|there|where|when).s)|['’]/gu, '')
+    .replace(/(?<=\d) ?\(([a-z])\)/g, '$1')
+    .replace(/\b([a-z])&(?=[a-z]\b)/g, '$1n');
+  return (plain.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !DETERMINERS.has(word));
+}
+
+const stems = new Map<string, string>();
+
+export function termOf(word: string): string {
+  let term = stems.get(word);
+  if (term === undefined) {
+    const american = word.replace(/(?<=\w{4})is(?=e[ds]?$|ing$|ations?$)/, 'iz').replace(/(?<=\w{3})our(?=s?$)/, 'or');
+    term = word.length > 40 ? word.slice(0, 40) : (OWN_STEMS.exec(word)?.[0] ?? stemmer(american));
+    if (stems.size > 50_000) stems.clear();
+    stems.set(word, term);
+  }
+  return term;
+}
+
+export const termsOfWords = (words: string[]): string[] => words.map(termOf);
+
+/** The form in which text is indexed and compared: its terms, separated by spaces. */
+export const phraseOf = (text: string): string => termsOfWords(wordsOf(text)).join(' ');

@@ -1,0 +1,135 @@
+import { sum, unique, uniqueBy } from '../support/lists.ts';
+import { wordingKey } from '../support/text.ts';
+import type { Library } from './library.ts';
+import { appliesTo, isForOthers, isInForce, mayRead, replaces } from './scope.ts';
+import { generalGlossary } from './search/glossary.ts';
+import { type Idea, ideasIn, type QueryPart, type Vocabulary } from './search/query.ts';
+import { rank } from './search/rank.ts';
+import { repairsFor } from './search/spelling.ts';
+import { termOf } from './search/terms.ts';
+import type { Snapshot } from './snapshot.ts';
+import type { Access, Hit, Passage, PolicyDocument, Subject } from './types.ts';
+import { COMMON_WORKER_TYPES } from './worker-types.ts';
+
+/** About how much text one search puts before the model. */
+const RESULT_CHARS = 8000;
+const MAX_HITS = 30;
+const OWN_RULE_BOOST = 1.15;
+const OTHER_COUNTRY_PENALTY = 0.6;
+
+export interface SearchResult {
+  hits: Hit[];
+  ideas: Idea[];
+}
+
+export const rarityAmong = (total: number, holders: number): number =>
+  Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
+
+/** The documents that one reader may see, as they stand on one day. Every passage for an answer comes through here. */
+export class Shelf {
+  readonly day: string;
+  readonly #library: Library;
+  readonly #access: Access;
+  #stock?: { snapshot: Snapshot; onShelf: boolean[] };
+
+  constructor(library: Library, access: Access, day: string) {
+    this.#library = library;
+    this.#access = access;
+    this.day = day;
+  }
+
+  #current() {
+    const { snapshot } = this.#library;
+    if (this.#stock?.snapshot !== snapshot) {
+      const isOnShelf = (document: PolicyDocument) =>
+        mayRead(this.#access, document) && isInForce(document, this.day, snapshot.replacements);
+      this.#stock = { snapshot, onShelf: snapshot.documents.map(isOnShelf) };
+    }
+    return this.#stock;
+  }
+
+  get documents(): PolicyDocument[] {
+    const { snapshot, onShelf } = this.#current();
+    return snapshot.documents.filter((_, position) => onShelf[position]);
+  }
+
+  get workerTypes(): string[] {
+    return unique([...COMMON_WORKER_TYPES, ...this.#current().snapshot.workerTypes]);
+  }
+
+  /** Without a limit, as many hits as fill one result for the model. */
+  search(parts: QueryPart[], subject: Subject, limit?: number): SearchResult {
+    return this.#library.index.read(() => {
+      const { snapshot, onShelf } = this.#current();
+      const ideas = ideasIn(parts, this.#vocabulary(snapshot, onShelf));
+      const boosts = new Float32Array(onShelf.length);
+      for (const [position, document] of snapshot.documents.entries()) {
+        if (!onShelf[position] || !appliesTo(subject, document)) continue;
+        const ownCountry = document.countries.length > 0 && subject.countries.length > 0;
+        const ownType = document.workerTypes.length > 0 && subject.workerTypes.length > 0;
+        boosts[position] = ownCountry || ownType ? OWN_RULE_BOOST : 1;
+      }
+      const ranked = rank(snapshot, ideas, boosts, (limit ?? MAX_HITS) + 4).flatMap(({ id, score }) => {
+        const entry = snapshot.served[snapshot.documentOf[id] ?? -1];
+        const passages = entry ? this.#library.passagesOf({ ...entry, firstPassage: id, passageCount: 1 }) : [];
+        return passages.map((passage) => ({
+          ...passage,
+          score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1),
+        }));
+      });
+      ranked.sort((a, b) => b.score - a.score);
+      const distinct = uniqueBy(
+        ranked,
+        ({ text, document }) => `${document.countries}/${document.workerTypes}/${text}`,
+      );
+      let room = RESULT_CHARS;
+      const fits = ({ text }: Hit) => {
+        room -= text.length;
+        return room + text.length > 0;
+      };
+      return { ideas, hits: limit ? distinct.slice(0, limit) : distinct.filter(fits) };
+    });
+  }
+
+  #vocabulary(snapshot: Snapshot, onShelf: boolean[]): Vocabulary {
+    const total = sum(snapshot.served.map((entry, position) => (onShelf[position] ? entry.passageCount : 0)));
+    const rarity = (phrase: string) => {
+      let holders = 0;
+      for (const id of snapshot.postings.of(phrase).passages) if (onShelf[snapshot.documentOf[id] ?? -1]) holders++;
+      return holders && rarityAmong(total, holders);
+    };
+    const repair = (word: string) =>
+      repairsFor(this.#library.index, word)
+        .map((candidate) => ({ ...candidate, rarity: rarity(termOf(candidate.word)) }))
+        .filter((candidate) => candidate.rarity > 0)
+        .sort((a, b) => a.slips - b.slips || a.rarity - b.rarity)[0]?.word;
+    return { glossaries: [this.#library.companyGlossary, generalGlossary()], rarity, repair };
+  }
+
+  /** A whole document, or the sections that match. Empty when it is not on this shelf, whatever the reason. */
+  read(id: string, section?: string): Passage[] {
+    const passages = this.#library.index.read(() => {
+      const { snapshot, onShelf } = this.#current();
+      return snapshot.served
+        .filter(({ document }, position) => onShelf[position] && document.id.toLowerCase() === id.toLowerCase())
+        .flatMap((entry) => this.#library.passagesOf(entry));
+    });
+    if (!section) return passages;
+    const number = /^(?:§|section)?\s*(\d+(?:\.\d+)*)\.?$/i.exec(section.trim())?.[1];
+    const numbered = new RegExp(`§${number?.replaceAll('.', '\\.')}(?!\\d)`);
+    const wanted = ` ${wordingKey(section)} `;
+    return passages.filter(({ section }) =>
+      number ? numbered.test(section) : ` ${wordingKey(section)} `.includes(wanted),
+    );
+  }
+
+  /** The next document that will replace this one, if the reader may see it. */
+  successorOf(document: PolicyDocument): PolicyDocument | undefined {
+    const { documents } = this.#current().snapshot;
+    const follows = (newer: PolicyDocument) =>
+      replaces(newer, document) || (!!document.expires && newer.title === document.title);
+    return documents
+      .filter((newer) => (newer.effective ?? '') > this.day && follows(newer) && mayRead(this.#access, newer))
+      .sort((a, b) => (a.effective ?? '').localeCompare(b.effective ?? ''))[0];
+  }
+}
