@@ -1,0 +1,34 @@
+import PQueue from 'p-queue';
+import { z } from 'zod';
+import { fallBack } from '../fallbacks.ts';
+import type { Inquiry } from '../inquiry.ts';
+import type { Answer } from '../types.ts';
+import { combine, research } from './findings.ts';
+
+export const PLAN_PROMPT =
+  'Split the question into the fewest sub-questions, at most four, that a search of documents can each answer alone. Each must make sense without the others.';
+
+const planSchema = z.object({ sub_questions: z.array(z.string()) });
+
+/** Writes all sub-questions at once, answers them, then combines. */
+async function planAndCombine(inquiry: Inquiry, concurrency: number): Promise<Answer> {
+  const { question, history } = inquiry.task;
+  const plan = await inquiry.decide('plan', {
+    system: PLAN_PROMPT,
+    input: { earlier_turns: history, question },
+    schema: planSchema,
+  });
+  if (typeof plan === 'string') return fallBack(inquiry, plan);
+
+  // Settled before any of them starts, so that the order of work cannot change what gets done.
+  const stepsLeft = inquiry.atLimit ? 0 : inquiry.config.limits.steps - inquiry.steps - 1;
+  const subQuestions = plan.sub_questions.filter((text) => text.trim());
+  const tasks = subQuestions.slice(0, stepsLeft).map((subQuestion) => () => research(inquiry, subQuestion));
+  const findings = await new PQueue({ concurrency }).addAll(tasks);
+  inquiry.capped ||= subQuestions.length > stepsLeft;
+  return combine(inquiry, findings);
+}
+
+export const pipeline = (inquiry: Inquiry): Promise<Answer> => planAndCombine(inquiry, 1);
+
+export const parallel = (inquiry: Inquiry): Promise<Answer> => planAndCombine(inquiry, Number.POSITIVE_INFINITY);

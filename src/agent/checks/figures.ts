@@ -1,0 +1,130 @@
+import { MONTHS, monthNumber, readingsOfDate } from '../../support/dates.ts';
+
+/** An amount, a duration, a date or a bare number. */
+export interface Figure {
+  /** A number, `month-day`, `hour:minute` or the name of a month or weekday. */
+  value: string;
+  /** A currency sign, `%`, `day`, `week` and so on, or `date`. Empty for a bare number. */
+  unit: string;
+  written: string;
+}
+
+const SMALL =
+  'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(
+    ' ',
+  );
+const TENS = 'twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
+const BELOW_100 = `(?:(?:${TENS.join('|')})(?:[- ](?:${SMALL.slice(1, 10).join('|')}))?|${SMALL.join('|')})`;
+const NUMBER_WORDS = new RegExp(
+  `\\b(?:${BELOW_100}|a(?= (?:hundred|thousand)))(?: (?:hundred|thousand)(?:(?: and)? ${BELOW_100})?){0,2}\\b`,
+  'gi',
+);
+
+function valueOfWords(words: string): number {
+  let thousands = 0;
+  let rest = 0;
+  for (const word of words.toLowerCase().split(/[- ]/)) {
+    if (word === 'thousand') [thousands, rest] = [rest * 1000, 0];
+    else if (word === 'hundred') rest *= 100;
+    else if (TENS.includes(word)) rest += (TENS.indexOf(word) + 2) * 10;
+    else rest += word === 'a' ? 1 : Math.max(0, SMALL.indexOf(word));
+  }
+  return thousands + rest;
+}
+
+const CURRENCIES: Record<string, string> = { gbp: '£', pound: '£', usd: '$', dollar: '$', eur: '€', euro: '€' };
+const CURRENCY_NAME = Object.keys(CURRENCIES).join('|');
+const AMOUNT = '\\d+(?:\\.\\d+)?';
+
+/** One spelling for each figure: "Two (2) weeks" is "2 weeks", and "1,500.00 euros" is "€1500". */
+export function normaliseFigures(text: string, keepWord: (following: string) => boolean = () => false): string {
+  return text
+    .replace(/[*_`]/g, '')
+    .replace(/[^\S\n]+/g, ' ')
+    .replace(/\b(?:an?|one) fortnight\b/gi, '2 weeks')
+    .replace(/\bhalf(?: an? |[- ])(?=day|hour)/gi, '0.5 ')
+    .replace(NUMBER_WORDS, (words, at: number, whole: string) =>
+      keepWord(whole.slice(at + words.length, at + words.length + 60)) ? words : String(valueOfWords(words)),
+    )
+    .replace(/\b(\d+) \(\1\)/g, '$1')
+    .replace(/(?<=\d)(?: ?½| and a half)/g, '.5')
+    .replace(/(?<![\d,])\d{1,3}(?:,\d{3})+(?!\d)/g, (number) => number.replaceAll(',', ''))
+    .replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => String(Number(number)))
+    .replace(new RegExp(`(?<=[£$€] ?)(${AMOUNT}) ?(k|m|million)\\b`, 'gi'), (_, n, scale) =>
+      String(n * (/k/i.test(scale) ? 1e3 : 1e6)),
+    )
+    .replace(/\b(gbp|usd|eur) ?(?=\d)/gi, (_, name) => CURRENCIES[name.toLowerCase()] ?? '')
+    .replace(
+      new RegExp(`(?<![\\d.])[£$€]?(${AMOUNT}) ?(?:(${CURRENCY_NAME})s?\\b|([£€])(?! ?\\d))`, 'gi'),
+      (_, n, name, sign) => (sign ?? CURRENCIES[name.toLowerCase()]) + n,
+    )
+    .replace(/([£$€]) (?=\d)/g, '$1')
+    .replace(/(?<=\d) ?(?:per ?cent\b|%)/gi, '%');
+}
+
+const MONTH = `(?:${MONTHS.join('|')}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\\b\\.?)`;
+const DAY = '\\d{1,2}(?!\\d)(?:st|nd|rd|th)?';
+const QUALIFIER =
+  '(?:(?!(?:per|an?|each|every|in|of|for|the|and|or|to|times|on|by|at|after|within)\\b)[a-z]+[- ]){0,2}?';
+const UNIT = `[- ]?${QUALIFIER}(minute|hour|day|night|week|month|year|mile|km)s?\\b`;
+const HAS_UNIT = new RegExp(`^(?: \\(\\d+\\)| and a half)?(?:${UNIT}| ?(?:%|per ?cent|${CURRENCY_NAME}))`, 'i');
+const MEASURE = new RegExp(
+  `([£$€])?(?<![\\p{L}\\d.])(${AMOUNT})(?:(?= ?(?:-|–|to|or) ?${AMOUNT}(%|${UNIT}))|(%|${UNIT}))?`,
+  'giu',
+);
+
+/** Numbers that point into a document or number a list, and so claim nothing. */
+const REFERENCE =
+  /(?:§+ ?|\b(?:sections?|clause|page|step|version|appendix|article) )\d[\d.]*|\[\d+\]|^[\s>]*\d+[.)] |\S+:\/\/\S+|\]\([^)\s]*\)/gim;
+
+export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
+  const figures: Figure[] = [];
+  const take = (value: string, unit: string, written: string) => {
+    figures.push({ value, unit, written: written.trim() });
+    return ' ';
+  };
+  const takeDay = (month: string, day: string, written: string) =>
+    take(`${monthNumber(month.replace('.', '')) || Number(month)}-${Number.parseInt(day, 10)}`, 'date', written);
+
+  normaliseFigures(text.replace(REFERENCE, ' '), (following) => !bareWords && !HAS_UNIT.test(following))
+    .replace(/\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})\b/g, (date) => {
+      for (const day of readingsOfDate(date)) takeDay(day.slice(5, 7), day.slice(8), date);
+      return ` ${/\d{4}/.exec(date)?.[0]} `;
+    })
+    .replace(new RegExp(`(?<![\\d£$€.])(${DAY})(?: of)? (${MONTH})`, 'g'), (written, day, month) =>
+      takeDay(month, day, written),
+    )
+    .replace(new RegExp(`\\b(${MONTH}) (${DAY})`, 'g'), (written, month, day) => takeDay(month, day, written))
+    .replace(new RegExp(`\\b(?!May)(?:${MONTHS.join('|')}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)`, 'g'), (name) =>
+      take(name, 'date', name),
+    )
+    .replace(/\b(\d\d?)(?:(?:[:.](\d\d?))? ?([ap])\.?m\b|:(\d\d))/gi, (written, hour, minutes, half, plainMinutes) => {
+      const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+      return take(`${hours}:${(minutes ?? plainMinutes ?? '').padEnd(2, '0')}`, 'date', written);
+    })
+    .replace(MEASURE, (written, sign, value, rangeMark, rangeUnit, mark, unit) =>
+      take(String(Number(value)), sign ?? (unit ?? rangeUnit)?.toLowerCase() ?? mark ?? rangeMark ?? '', written),
+    );
+  return figures;
+}
+
+/** Returns a test for whether the sources state a figure, with the same unit. */
+export function statedIn(sources: string[]): (figure: Figure) => boolean {
+  const stated = sources.flatMap((source) => {
+    const implied = [
+      ...source.matchAll(/\b(?:an?|per|each|every|first) (?:\w+ )?(hour|day|night|week|month|year)\b/gi),
+    ];
+    const words = normaliseFigures(source).toLowerCase();
+    // A table's cells are bare numbers: the unit is in the header, if anywhere.
+    const lendsUnit = (unit: string) => words.includes(unit) || (source.includes('|') && unit !== 'date');
+    return [
+      ...figuresIn(source),
+      ...implied.map(([written, unit = '']) => ({ value: '1', unit: unit.toLowerCase(), written })),
+    ].map((figure) => ({ ...figure, lendsUnit }));
+  });
+  return ({ value, unit }) =>
+    stated.some((known) => {
+      if (known.value === value) return !unit || known.unit === unit || (!known.unit && known.lendsUnit(unit));
+      return known.unit === 'date' && known.value.startsWith(`${monthNumber(value)}-`);
+    });
+}

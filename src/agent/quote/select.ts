@@ -1,0 +1,96 @@
+import { isForOthers } from '../../policies/scope.ts';
+import type { Idea } from '../../policies/search/query.ts';
+import { phraseOf } from '../../policies/search/terms.ts';
+import { type Excerpt, excerptsOf, isListItem, rowLabel } from '../../policies/sentences.ts';
+import type { SearchResult } from '../../policies/shelf.ts';
+import type { Hit, Subject } from '../../policies/types.ts';
+import { sum } from '../../support/lists.ts';
+import { figuresIn } from '../checks/figures.ts';
+import type { Evidence } from '../citations.ts';
+
+const T = (name: string, value: number) => Number(process.env[`T_${name}`] ?? value);
+const HITS_CONSIDERED = 8;
+const QUOTE_CHARS = T('QCH', 450);
+const LIST_CHARS = 800;
+const HEADING_SHARE = T('QHEAD', 0.6);
+const RANK_SHARE = T('QRANK', 1.5);
+const FIGURE_BONUS = 0.12;
+/** How much a word counts against a passage when the handbook never uses it, nor any synonym. */
+const UNKNOWN_WORD_RARITY = T('QUNK', 6);
+
+const ASKS_FOR_FIGURE =
+  /\b(how (much|many|long|often|soon|far)|when|caps?|limits?|max\w*|min\w*|rate|amount|allowance|budget|deadline|notice)\b/i;
+
+export interface Choice extends Evidence {
+  passage: Hit;
+  score: number;
+  /** The share of the question's meaning that the passage and its headings hold, from 0 to 1. */
+  coverage: number;
+}
+
+const padded = (text: string) => ` ${phraseOf(text)} `;
+const importance = ({ weight, wordings }: Idea) => weight * (wordings[0]?.rarity ?? UNKNOWN_WORD_RARITY);
+const presence = ({ wordings }: Idea, terms: string) =>
+  Math.max(0, ...wordings.map(({ phrase, weight }) => (terms.includes(` ${phrase} `) ? weight : 0)));
+
+/** For each of the best hits, the excerpts that best answer the question. Best first. */
+export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, subject: Subject): Choice[] {
+  const whole = sum(ideas.map(importance)) || 1;
+  const shareOf = (weigh: (idea: Idea) => number) => sum(ideas.map((idea) => importance(idea) * weigh(idea))) / whole;
+  const wantsFigure = ASKS_FOR_FIGURE.test(question);
+  const topScore = hits[0]?.score ?? 1;
+
+  const choices = hits.slice(0, HITS_CONSIDERED).flatMap((passage): Choice[] => {
+    const heading = padded(`${passage.document.title} ${passage.section}`);
+    const excerpts = excerptsOf(passage.text);
+    const scores = excerpts.map((excerpt) => {
+      if (isForOthers(subject, passage, rowLabel(excerpt))) return 0;
+      const terms = padded(`${excerpt.header ?? ''} ${excerpt.text}`);
+      const match = shareOf((idea) => Math.max(presence(idea, terms), HEADING_SHARE * presence(idea, heading)));
+      const hasFigure = wantsFigure && figuresIn(excerpt.text).some(({ unit }) => unit || excerpt.header);
+      return (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) * (excerpt.text.endsWith('?') ? 0.9 : 1);
+    });
+    const best = Math.max(0, ...scores);
+    if (!best) return [];
+    const all = heading + padded(passage.text);
+    return [
+      {
+        passage,
+        excerpts: withContext(excerpts, scores),
+        score: best + (RANK_SHARE * passage.score) / topScore,
+        coverage: shareOf((idea) => presence(idea, all)),
+      },
+    ];
+  });
+  return choices.sort((a, b) => b.score - a.score);
+}
+
+/** The best excerpt, with what a reader needs beside it: equal rows, the list it opens, the sentences that qualify it. */
+function withContext(excerpts: Excerpt[], scores: number[]): number[] {
+  const top = Math.max(...scores);
+  const best = scores.indexOf(top);
+  const chosen = new Set([best]);
+  const size = () => sum([...chosen].map((index) => excerpts[index]?.text.length ?? 0));
+  const add = (index: number, limit: number) => {
+    const fits = !!scores[index] && size() + (excerpts[index]?.text.length ?? 0) <= limit;
+    if (fits) chosen.add(index);
+    return fits;
+  };
+
+  const rows = excerpts.flatMap(({ header }, index) => (header ? [index] : []));
+  const bestRow = Math.max(...rows.map((index) => scores[index] ?? 0));
+  if (bestRow >= top * 0.6) for (const index of rows) if (scores[index] === bestRow) add(index, LIST_CHARS);
+  if (excerpts[best]?.header) return [...chosen].sort((a, b) => a - b);
+
+  const isItem = (index: number) => isListItem(excerpts.find(({ line }) => line === excerpts[index]?.line)?.text ?? '');
+  if (excerpts[best]?.text.endsWith(':')) for (let next = best + 1; isItem(next) && add(next, LIST_CHARS); next++);
+  const opening = excerpts.findLastIndex((_, index) => index < best && !isItem(index));
+  if (isItem(best) && excerpts[opening]?.text.endsWith(':')) add(opening, LIST_CHARS);
+
+  // A condition or an exception usually follows its rule, so later sentences come before earlier ones.
+  const closeness = (index: number) => (scores[index] ?? 0) / top + (index > best ? 0.5 : 0.3) / Math.abs(index - best);
+  const others = [...excerpts.keys()].filter((index) => !chosen.has(index) && !excerpts[index]?.header);
+  for (const index of others.sort((a, b) => closeness(b) - closeness(a)))
+    if (closeness(index) > T('QCLOSE', 0.6)) add(index, QUOTE_CHARS);
+  return [...chosen].sort((a, b) => a - b);
+}

@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promptVersion, usesModel } from '../agent/agents.ts';
+import { fingerprint } from '../support/ids.ts';
+import { once } from '../support/lists.ts';
+import { packagePath, VERSION } from '../support/package.ts';
+import type { Build } from '../traces/runs.ts';
+import type { Bot } from './answer.ts';
+
+/** The release, and a hash of the code and data that shape an answer: a version number alone misses local changes. */
+const codeVersion = once(() => {
+  const folders = ['agent', 'claude', 'policies'].map((name) => fileURLToPath(new URL(`../${name}`, import.meta.url)));
+  const hashes = [...folders, packagePath('assets')].flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => /\.(js|ts|txt)$/.test(name))
+      .sort()
+      .map((name) => fingerprint(readFileSync(join(folder, name)))),
+  );
+  return `${VERSION}+${fingerprint(hashes.join()).slice(0, 7)}`;
+});
+
+export function buildOf({ agent, config, library }: Bot): Build {
+  return {
+    code: codeVersion(),
+    agent,
+    model: usesModel(agent) ? config.model : 'none',
+    prompt: promptVersion(agent, config),
+    policies: library.snapshot.version(),
+    glossary: library.glossaryVersion,
+  };
+}
