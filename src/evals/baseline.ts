@@ -1,0 +1,140 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { usesModel } from '../agent/agents.ts';
+import { EVERYONE } from '../conversations/visibility.ts';
+import type { Database } from '../store/database.ts';
+import { InputError } from '../support/errors.ts';
+import { readTextFile } from '../support/text.ts';
+import { caseShape } from './cases/schema.ts';
+import { loadEvalRun } from './history.ts';
+import { mayViewCase } from './redact.ts';
+import { whyIncomplete } from './summary.ts';
+import type { CaseRun, EvalRun } from './types.ts';
+
+const FEWEST_MODEL_TRIALS = 3;
+
+export interface Baseline {
+  run: EvalRun;
+  setBy: string;
+  setAt: number;
+}
+
+export interface BaselineRecord {
+  agent: string;
+  eval_id: string;
+  set_by: string;
+  set_at: number;
+}
+
+export const baselineHistory = (db: Database): BaselineRecord[] =>
+  db.all('SELECT agent, eval_id, set_by, set_at FROM baselines ORDER BY id DESC');
+
+export function forgetBaselineSetter(db: Database, person: string): void {
+  db.run("UPDATE baselines SET set_by = 'a reviewer' WHERE set_by = ?", `slack:${person}`);
+}
+
+export function whyNotBaseline(run: EvalRun): string | undefined {
+  const incomplete = whyIncomplete(run);
+  if (incomplete) return `it is incomplete: ${incomplete}`;
+  if (!run.whole) return 'it ran only part of the suite';
+  if (usesModel(run.build.agent) && run.trialsPerCase < FEWEST_MODEL_TRIALS) {
+    return `a model's baseline needs at least ${FEWEST_MODEL_TRIALS} trials a case, and it had ${run.trialsPerCase}`;
+  }
+  return undefined;
+}
+
+export function setBaseline(db: Database, evalId: string, setBy: string, setAt: number): Baseline {
+  const run = loadEvalRun(db, evalId);
+  if (!run) throw new InputError(`There is no eval run ${evalId}.`);
+  const problem = whyNotBaseline(run);
+  if (problem) throw new InputError(`That run cannot be the baseline: ${problem}.`);
+  db.run(
+    'INSERT INTO baselines (agent, eval_id, set_by, set_at) VALUES (?, ?, ?, ?)',
+    run.build.agent,
+    evalId,
+    setBy,
+    setAt,
+  );
+  return { run, setBy, setAt };
+}
+
+const baselinePath = (evalsDir: string, agent: string) => join(evalsDir, `baseline.${agent}.json`);
+
+const strings = z.array(z.string());
+const trialFile = z.looseObject({
+  number: z.int(),
+  status: z.enum(['pass', 'fail', 'error', 'skipped']),
+  reasons: strings,
+  seen: z
+    .looseObject({
+      outcome: z.string(),
+      text: z.string(),
+      cited: strings,
+      retrieved: strings,
+      audiences: z.array(strings),
+    })
+    .optional(),
+});
+const caseFile = z.looseObject({
+  case: caseShape,
+  hash: z.string(),
+  standing: z.enum(['counted', 'new', 'stale']),
+  sources: z.array(z.object({ doc: z.string(), path: z.string(), hash: z.string(), facts: z.array(z.int()) })),
+  audiences: z.array(strings),
+  trials: z.array(trialFile),
+  rechecks: z.array(trialFile),
+});
+const baselineFile = z.object({
+  format: z.literal(1),
+  setBy: z.string(),
+  setAt: z.number(),
+  run: z.looseObject({
+    id: z.string(),
+    build: z.record(z.string(), z.string()),
+    grader: z.looseObject({ version: z.int() }),
+    trialsPerCase: z.int(),
+  }),
+  cases: z.array(caseFile),
+});
+
+function readBaselineFile(path: string): Baseline {
+  const text = readTextFile(path);
+  try {
+    const { run, cases, setBy, setAt } = baselineFile.parse(JSON.parse(text));
+    return { run: { ...run, cases } as unknown as EvalRun, setBy, setAt };
+  } catch {
+    throw new InputError(
+      `${path} is not a baseline that this release can read. Write it again with "policybot baseline export".`,
+    );
+  }
+}
+
+/** The database's baseline for the agent, else the one committed beside the cases. */
+export function currentBaseline(db: Database, evalsDir: string, agent: string): Baseline | undefined {
+  const record = baselineHistory(db).find((entry) => entry.agent === agent);
+  const run = record && loadEvalRun(db, record.eval_id);
+  if (run) return { run, setBy: record.set_by, setAt: record.set_at };
+  const path = baselinePath(evalsDir, agent);
+  return existsSync(path) ? readBaselineFile(path) : undefined;
+}
+
+/** A file for CI, with one case a line so that it diffs well. It holds nothing restricted or privately worded. */
+export function exportBaseline({ run, setBy, setAt }: Baseline, evalsDir: string, mayLeave: (id: string) => boolean) {
+  const { cases, ...settings } = run;
+  const kept = cases.filter((item) => !item.privateWording && mayViewCase(EVERYONE, item) && mayLeave(item.case.id));
+  const slim = ({ trials, ...item }: CaseRun) => ({
+    ...item,
+    trials: trials.map((trial) => ({
+      ...trial,
+      seen: trial.seen && { ...trial.seen, runId: undefined, ms: Math.round(trial.seen.ms) },
+    })),
+    rechecks: [],
+  });
+  const head = { format: 1, setBy: setBy.startsWith('slack:') ? 'a reviewer' : setBy, setAt, run: settings };
+  const lines = kept.map((item) => JSON.stringify(slim(item))).join(',\n');
+  const path = baselinePath(evalsDir, run.build.agent);
+  mkdirSync(evalsDir, { recursive: true });
+  writeFileSync(path, `${JSON.stringify(head).slice(0, -1)},"cases":[\n${lines}\n]}\n`);
+  return { path, leftOut: cases.length - kept.length };
+}

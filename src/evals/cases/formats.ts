@@ -1,0 +1,127 @@
+import { extname } from 'node:path';
+import { InputError, messageOf } from '../../support/errors.ts';
+import { readTextFile } from '../../support/text.ts';
+
+export interface FileRecord {
+  /** `file:line`. */
+  where: string;
+  fields: unknown;
+}
+
+export const keyName = (written: string): string =>
+  written
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+
+export function readJsonLines(path: string): FileRecord[] {
+  return readTextFile(path)
+    .split(/\r\n?|\n/)
+    .flatMap((line, index) => {
+      const where = `${path}:${index + 1}`;
+      try {
+        return line.trim() ? [{ where, fields: JSON.parse(line.trim()) }] : [];
+      } catch (error) {
+        throw new InputError(`${where}: not one JSON object on one line (${messageOf(error)})`);
+      }
+    });
+}
+
+async function readYaml(path: string): Promise<FileRecord[]> {
+  const { isMap, isNode, isSeq, LineCounter, parseAllDocuments } = await import('yaml');
+  const lineCounter = new LineCounter();
+  const at = (offset = 0) => `${path}:${lineCounter.linePos(offset).line}`;
+  // Every value stays text, so that 75.50 keeps its zero and NO stays Norway.
+  return parseAllDocuments(readTextFile(path), { schema: 'failsafe', merge: true, lineCounter }).flatMap((document) => {
+    const [error] = document.errors;
+    if (error) throw new InputError(`${at(error.pos[0])}: not valid YAML (${error.message.split(' at line')[0]})`);
+    const top = document.contents;
+    const list = isMap(top) && top.items.length === 1 ? (top.get('tasks', true) ?? top.get('cases', true) ?? top) : top;
+    const nodes: unknown[] = isSeq(list) ? list.items : [list];
+    return nodes.filter(isNode).flatMap((node) => {
+      try {
+        const fields = node.toJS(document);
+        return fields ? [{ where: at(node.range?.[0]), fields }] : [];
+      } catch (error) {
+        throw new InputError(`${at(node.range?.[0])}: not valid YAML (${messageOf(error)})`);
+      }
+    });
+  });
+}
+
+const LIST_COLUMNS = ['must_cite', 'must_contain', 'must_not_contain', 'audience'];
+
+function cellValue(column: string, cell: string, where: string): unknown {
+  if (cell.startsWith('[') && [...LIST_COLUMNS, 'history'].includes(column)) {
+    try {
+      return JSON.parse(cell);
+    } catch {
+      throw new InputError(`${where}: ${column} starts with "[" but is not a JSON list`);
+    }
+  }
+  if (!LIST_COLUMNS.includes(column)) return cell;
+  const items = cell.split(column.endsWith('contain') ? /[;|\r\n]/ : /[;|,\r\n]/).filter((item) => item.trim());
+  return column === 'must_contain' ? items.map((item) => item.split(' OR ')) : items;
+}
+
+async function readSpreadsheet(path: string): Promise<FileRecord[]> {
+  const { parse } = await import('csv-parse/sync');
+  const lines = readTextFile(path).split(/\r\n?|\n/);
+  // The header is the first line with an id column: above it there may be a title.
+  const ID_COLUMN = /([,;\t|]) *"?id"? *(?:\1|$)|^ *"?id"? *([,;\t|])/i;
+  const headerLine = lines.findIndex((line) => ID_COLUMN.test(line));
+  const [, before, after] = ID_COLUMN.exec(lines[headerLine] ?? '') ?? [];
+  if (headerLine < 0) throw new InputError(`${path}:1: no header row with the columns "id" and "q"`);
+
+  const rows: { where: string; cells: string[] }[] = [];
+  let line = headerLine + 1;
+  try {
+    parse(lines.slice(headerLine).join('\n'), {
+      delimiter: before ?? after,
+      relax_column_count: true,
+      relax_quotes: true,
+      ltrim: true,
+      on_record(cells, info) {
+        rows.push({ where: `${path}:${line}`, cells: cells.map((cell) => cell.trim()) });
+        line = headerLine + info.lines + 1;
+        return null;
+      },
+    });
+  } catch (error) {
+    throw new InputError(`${path}:${line}: not valid CSV (${messageOf(error)})`);
+  }
+
+  const columns = rows.shift()?.cells.map(keyName) ?? [];
+  const repeated = columns.find((column, index) => column && columns.indexOf(column) < index);
+  if (repeated) throw new InputError(`${path}:${headerLine + 1}: the column "${repeated}" appears twice`);
+  return rows
+    .filter(({ cells }) => cells.some(Boolean))
+    .map(({ where, cells }) => {
+      const stray = cells.find((cell, index) => cell && !columns[index]);
+      if (stray)
+        throw new InputError(`${where}: "${stray}" is in a column with no name. Is a separator missing its quotes?`);
+      return {
+        where,
+        fields: Object.fromEntries(
+          columns.flatMap((column, index) =>
+            column ? [[column, cells[index] && cellValue(column, cells[index], where)]] : [],
+          ),
+        ),
+      };
+    });
+}
+
+const READERS: Record<string, (path: string) => FileRecord[] | Promise<FileRecord[]>> = {
+  '.jsonl': readJsonLines,
+  '.ndjson': readJsonLines,
+  '.yml': readYaml,
+  '.yaml': readYaml,
+  '.csv': readSpreadsheet,
+  '.tsv': readSpreadsheet,
+};
+
+export async function readRecords(path: string): Promise<FileRecord[]> {
+  const reader = READERS[extname(path).toLowerCase()];
+  if (!reader) throw new InputError(`${path}: cases are read from .jsonl, .yml and .csv files only`);
+  return reader(path);
+}

@@ -1,0 +1,61 @@
+import type { Database } from '../../store/database.ts';
+import type { Audiences } from '../../traces/runs.ts';
+import type { Case } from './schema.ts';
+
+export interface Origin {
+  /** The runs whose wording the case still shares. Erasing one of them erases the case. */
+  wordedLike: string[];
+  /** One of those was private, so the case never leaves the database. */
+  privateWording: boolean;
+}
+
+export interface PromotedCase {
+  case: Case;
+  /** Goes up with each change, so that an edit made on an old copy is refused. */
+  version: number;
+  retired: boolean;
+  audiences: Audiences;
+  origin: Origin;
+  createdAt: number;
+}
+
+interface Row {
+  content: string;
+  version: number;
+  retired: number;
+  audiences: string;
+  origin: string;
+  created_at: number;
+}
+
+const fromRow = (row: Row): PromotedCase => ({
+  case: JSON.parse(row.content),
+  version: row.version,
+  retired: !!row.retired,
+  audiences: JSON.parse(row.audiences),
+  origin: JSON.parse(row.origin),
+  createdAt: row.created_at,
+});
+
+export const promotedCases = (db: Database): PromotedCase[] =>
+  db.all<Row>('SELECT * FROM cases ORDER BY created_at, id').map(fromRow);
+
+export function savePromotedCase(
+  db: Database,
+  { case: item, version, retired, audiences, origin, createdAt }: PromotedCase,
+): void {
+  const [content, ...rest] = [item, audiences, origin].map((value) => JSON.stringify(value));
+  db.run(
+    'INSERT OR REPLACE INTO cases VALUES (?, ?, ?, ?, ?, ?, ?)',
+    item.id,
+    content,
+    version,
+    Number(retired),
+    rest,
+    createdAt,
+  );
+}
+
+export function deletePromotedCase(db: Database, id: string): void {
+  db.run('DELETE FROM cases WHERE id = ?', id);
+}

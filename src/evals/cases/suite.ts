@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import type { Bot } from '../../conversations/answer.ts';
+import { mergeAudiences } from '../../conversations/visibility.ts';
+import { InputError } from '../../support/errors.ts';
+import { groupBy } from '../../support/lists.ts';
+import { caseFilesIn, readCaseFiles } from './files.ts';
+import { type PromotedCase, promotedCases } from './promoted.ts';
+import type { Case } from './schema.ts';
+
+/** A case from a file has version 0. */
+export type SuiteCase = PromotedCase;
+
+export const readFileCases = (evalsDir: string): Promise<Case[]> => readCaseFiles(caseFilesIn(evalsDir));
+
+/** The files' cases and the database's, retired ones too. Where both have an id, the database's copy wins. */
+export function allCases({ db, library }: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): SuiteCase[] {
+  const { documents, withheld } = library.snapshot;
+  const documentsById = groupBy([...documents, ...withheld], ({ id }) => id);
+  const origin = { wordedLike: [], privateWording: false };
+  const fromFiles = fileCases.map((item) => ({
+    case: item,
+    version: 0,
+    retired: false,
+    audiences: [],
+    origin,
+    createdAt: 0,
+  }));
+  const byId = new Map([...fromFiles, ...promotedCases(db)].map((entry) => [entry.case.id, entry]));
+  return [...byId.values()].map((entry) => {
+    // Read afresh, since a source may have been restricted after the case was written.
+    const sources = entry.case.must_cite.flatMap((id) => documentsById.get(id) ?? []).map(({ audience }) => audience);
+    return { ...entry, audiences: mergeAudiences([...entry.audiences, ...sources]) };
+  });
+}
+
+export interface Selection {
+  evalsDir: string;
+  files?: string[];
+  /** Part of an id, or a kind. */
+  filter?: string;
+}
+
+export interface Suite {
+  cases: SuiteCase[];
+  /** Only a whole suite can be a baseline, or show that a case was retired. */
+  whole: boolean;
+}
+
+export async function loadSuite(bot: Bot, { evalsDir, files = [], filter }: Selection): Promise<Suite> {
+  const missing = files.find((path) => !existsSync(path));
+  if (missing) throw new InputError(`There is no file at ${missing}.`);
+  const fileCases = await readCaseFiles((files.length ? files : [evalsDir]).flatMap(caseFilesIn));
+  const active = (cases: Case[]) => allCases(bot, cases).filter(({ retired }) => !retired);
+  const named = new Set(fileCases.map(({ id }) => id));
+  const chosen = active(fileCases).filter(({ case: item }) => !files.length || named.has(item.id));
+  const cases = chosen.filter(({ case: item }) => !filter || item.id.includes(filter) || item.kind === filter);
+  if (filter && !cases.length) throw new InputError(`No case matches the filter "${filter}".`);
+
+  // Named files are the whole suite when they leave none of it out.
+  const suite = files.length ? active(await readFileCases(evalsDir).catch(() => [])) : chosen;
+  const ids = new Set(cases.map((entry) => entry.case.id));
+  return { cases, whole: cases.length === chosen.length && suite.every((entry) => ids.has(entry.case.id)) };
+}

@@ -1,0 +1,41 @@
+import { normaliseFigures } from '../../agent/checks/figures.ts';
+import { withoutMarkers } from '../../agent/types.ts';
+import { escapeRegExp } from '../../support/text.ts';
+
+function normalise(text: string): string {
+  const words = withoutMarkers(text.normalize('NFKC'))
+    .replace(/\[([^\]]*)\]\([^)\s]*\)/g, '$1')
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[‐‑–—]/g, '-');
+  return normaliseFigures(words.replace(/^> /gm, '').replace(/\s+/g, ' '))
+    .toLowerCase()
+    .replace(/\bcan(?:'t|not)\b/g, 'can not')
+    .replace(/\bwon't\b/g, 'will not')
+    .replace(/n't\b/g, ' not')
+    .replace(/(?<=\d)[- ](minute|hour|day|night|week|month|year)s?\b/g, ' $1')
+    .trim();
+}
+
+const patterns = new Map<string, RegExp>();
+
+function patternFor(phrase: string): RegExp {
+  let pattern = patterns.get(phrase);
+  if (!pattern) {
+    const wanted = normalise(phrase);
+    // A hyphen may be a space or nothing, and a space may be a hyphen. Digits never run together.
+    const body = escapeRegExp(wanted).replace(/(?<!\d)-(?!\d)| /g, (gap) => (gap === '-' ? '[- ]?' : '[- ]'));
+    const start = /^\d/.test(wanted) ? '(?<![a-zß-ÿ\\d]|\\d[.,/])' : /^[a-zß-ÿ]/.test(wanted) ? '(?<![a-zß-ÿ\\d])' : '';
+    const end = /\d$/.test(wanted) ? '(?!\\d|[.,]\\d)' : /[a-zß-ÿ]$/.test(wanted) ? '(?:e?s)?(?![a-zß-ÿ\\d])' : '';
+    pattern = new RegExp(start + body + end);
+    if (patterns.size > 10_000) patterns.clear();
+    patterns.set(phrase, pattern);
+  }
+  return pattern;
+}
+
+/** Whole words and whole numbers: "5 days" is not in "25 days" or "2.5 days", but "two weeks" is in "**2** weeks". */
+export function matcherFor(text: string): (phrase: string) => boolean {
+  const normalised = normalise(text);
+  return (phrase) => patternFor(phrase).test(normalised);
+}
