@@ -1,0 +1,202 @@
+import { threadOfThought } from '../agent/subject.ts';
+import type { Profile } from '../agent/types.ts';
+import { mayView, mergeAudiences, type Viewer } from '../conversations/visibility.ts';
+import type { PromotedCase } from '../evals/cases/promoted.ts';
+import { allCases } from '../evals/cases/suite.ts';
+import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
+import type { Database } from '../store/database.ts';
+import { DAY_MS } from '../support/dates.ts';
+import { fingerprint } from '../support/ids.ts';
+import { unique } from '../support/lists.ts';
+import type { Audiences, FullRun, RunText } from '../traces/runs.ts';
+import type { Desk } from './desk.ts';
+
+/** Past this, a person's flags still count, but open nothing until someone else flags the same answer. */
+const OPENED_PER_PERSON_PER_DAY = 10;
+
+export const VERDICTS = {
+  wrong: 'The bot was wrong',
+  gap: 'The policy is missing or unclear',
+  right: 'The bot was right',
+  duplicate: 'A duplicate',
+  noise: 'Not feedback',
+  accept: 'Add this case',
+  reject: "Don't add it",
+} as const;
+export type Verdict = keyof typeof VERDICTS;
+
+/** `needs_case`: reviewers agree that the bot was wrong, and the case has yet to be written. */
+export type Status = 'open' | 'disputed' | 'needs_case' | 'promoted' | 'closed' | 'withdrawn';
+
+export interface Draft extends Pick<PromotedCase, 'case' | 'origin'> {
+  /** What the thread is told once reviewers agree. */
+  correction: string;
+}
+
+export interface Candidate {
+  id: number;
+  /** A `proposal` is a case that a reviewer wrote with no flag behind it. */
+  kind: 'flag' | 'proposal';
+  status: Status;
+  verdict: Verdict | null;
+  audiences: Audiences;
+  /** How many people flagged it. */
+  flags: number;
+  draft: Draft | null;
+  /** The case that it became, or that already covered it. */
+  case_id: string | null;
+  opened_at: number;
+  closed_at: number | null;
+}
+
+type Row = Omit<Candidate, 'audiences' | 'draft'> & { audiences: string; draft: string | null };
+
+const WAITING = "('open', 'disputed', 'needs_case')";
+export const isWaiting = ({ status }: Candidate): boolean => WAITING.includes(`'${status}'`);
+
+const fromRow = (row: Row): Candidate => ({
+  ...row,
+  audiences: JSON.parse(row.audiences),
+  draft: JSON.parse(row.draft ?? 'null'),
+});
+
+export function candidateById(db: Database, id: number): Candidate | undefined {
+  const row = db.get<Row>('SELECT * FROM candidates WHERE id = ?', id);
+  return row && fromRow(row);
+}
+
+export function saveCandidate(db: Database, candidate: Candidate): void {
+  const { id, status, verdict, case_id, closed_at, audiences, draft } = candidate;
+  const sql =
+    'UPDATE candidates SET status = ?, verdict = ?, case_id = ?, closed_at = ?, audiences = ?, draft = ? WHERE id = ?';
+  db.run(sql, status, verdict, case_id, closed_at, JSON.stringify(audiences), draft && JSON.stringify(draft), id);
+}
+
+export function openCandidate(
+  { bot }: Desk,
+  kind: Candidate['kind'],
+  openedBy: string,
+  audiences: Audiences,
+): Candidate {
+  const sql =
+    "INSERT INTO candidates (kind, status, audiences, opened_by, opened_at) VALUES (?, 'open', ?, ?, ?) RETURNING *";
+  return fromRow(bot.db.get<Row>(sql, kind, JSON.stringify(audiences), openedBy, bot.now()) as Row);
+}
+
+/** Oldest first. */
+export const runsOf = (db: Database, candidateId: number): string[] =>
+  db.column('SELECT run_id FROM candidate_runs WHERE candidate_id = ? ORDER BY run_id', candidateId);
+
+/** Newest first. */
+export const candidatesOf = (db: Database, runId: string): Candidate[] =>
+  db
+    .all<Row>(
+      'SELECT candidates.* FROM candidate_runs JOIN candidates ON id = candidate_id WHERE run_id = ? ORDER BY id DESC',
+      runId,
+    )
+    .map(fromRow);
+
+export const runsAwaitingReview = (db: Database): string[] =>
+  db.column(`SELECT run_id FROM candidates JOIN candidate_runs ON id = candidate_id WHERE status IN ${WAITING}`);
+
+/** Most flagged first, then oldest. */
+export const listCandidates = (db: Database, viewer: Viewer, { settledToo = false } = {}): Candidate[] =>
+  db
+    .all<Row>(
+      `SELECT * FROM candidates WHERE ${settledToo ? "status <> 'withdrawn'" : `status IN ${WAITING}`} ORDER BY flags DESC, id`,
+    )
+    .map(fromRow)
+    .filter(({ audiences }) => mayView(viewer, { privacy: 'shared', audiences }));
+
+export const queueFigures = (db: Database): { size: number; oldestAt: number | null } =>
+  db.get(`SELECT count(*) AS size, min(opened_at) AS oldestAt FROM candidates WHERE status IN ${WAITING}`) ?? {
+    size: 0,
+    oldestAt: null,
+  };
+
+/** Equal for the same question about the same kind of person, whatever its word order and small words. */
+function questionKey(asked: Pick<RunText, 'question' | 'history'>, { country, workerType }: Profile): string {
+  const words = threadOfThought(asked).flatMap(wordsOf);
+  const terms = unique(
+    words.filter((word) => !isStopWord(word) || /^(who|when|where|why|not)$/.test(word)).map(termOf),
+  );
+  return fingerprint(JSON.stringify([terms.length ? terms.sort() : asked.question, country, workerType]));
+}
+
+function coveringCase({ bot, fileCases }: Desk, run: FullRun, key: string): string | null {
+  const { country, workerType } = run.text.profile;
+  const earlier = bot.db.column<string>(
+    'SELECT case_id FROM candidates WHERE question_key = ? AND case_id IS NOT NULL',
+    key,
+  );
+  const covers = ({ case: item, retired }: PromotedCase) =>
+    !retired &&
+    (earlier.includes(item.id) ||
+      questionKey(
+        { question: item.q, history: item.history },
+        { country: item.country ?? country, workerType: item.worker_type ?? workerType },
+      ) === key);
+  return allCases(bot, fileCases).find(covers)?.case.id ?? null;
+}
+
+export function recountFlags(db: Database, candidateId: number): void {
+  db.run(
+    `UPDATE candidates SET flags = (SELECT count(DISTINCT person) FROM candidate_runs JOIN signals USING (run_id)
+       WHERE candidate_id = @candidateId AND shared AND kind IN ('down', 'correction')) WHERE id = @candidateId`,
+    { candidateId },
+  );
+}
+
+/** Puts a flagged run with the others of its question, or opens a candidate for it. Undefined past the daily limit. */
+export function enqueueRun(desk: Desk, run: FullRun, flagger: string): Candidate | undefined {
+  const { db, now } = desk.bot;
+  const key = questionKey(run.text, run.text.profile);
+  const audiences = JSON.stringify(mergeAudiences(run.audiences));
+  const twin = db.get<Row>(
+    `SELECT * FROM candidates WHERE question_key = ? AND audiences = ? AND status IN ${WAITING}`,
+    key,
+    audiences,
+  );
+  const opened =
+    db.value<number>(
+      'SELECT count(*) FROM candidates WHERE opened_by = ? AND opened_at > ?',
+      flagger,
+      now() - DAY_MS,
+    ) ?? 0;
+  if (!twin && opened >= OPENED_PER_PERSON_PER_DAY) return undefined;
+
+  const candidate = twin ? fromRow(twin) : openCandidate(desk, 'flag', flagger, run.audiences);
+  db.run('INSERT INTO candidate_runs VALUES (?, ?)', run.id, candidate.id);
+  if (!twin) {
+    candidate.case_id = coveringCase(desk, run, key);
+    db.run('UPDATE candidates SET question_key = ?, case_id = ? WHERE id = ?', key, candidate.case_id, candidate.id);
+    desk.announce({ type: 'opened', candidate });
+  }
+  return candidate;
+}
+
+/** Takes a run out of its waiting candidate, which is withdrawn if that leaves it empty. */
+export function withdrawRun(db: Database, runId: string): void {
+  for (const { id } of candidatesOf(db, runId).filter(isWaiting)) {
+    db.run('DELETE FROM candidate_runs WHERE run_id = ? AND candidate_id = ?', runId, id);
+    recountFlags(db, id);
+    if (!runsOf(db, id).length)
+      db.run("UPDATE candidates SET status = 'withdrawn', draft = NULL, question_key = NULL WHERE id = ?", id);
+  }
+}
+
+/** Drops drafts that repeat a run's wording. A proposal is nothing without its draft. */
+export function dropDraftsWordedLike(db: Database, runId: string): void {
+  db.run(
+    `UPDATE candidates SET draft = NULL, status = iif(kind = 'proposal' AND status IN ${WAITING}, 'withdrawn', status)
+     WHERE draft IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(draft, '$.origin.wordedLike') WHERE value = ?)`,
+    runId,
+  );
+}
+
+/** Candidates whose case has passed since it was promoted, each returned once. */
+export function takeNewlyFixed({ db, agent, now }: Desk['bot']): Candidate[] {
+  const sql = `UPDATE candidates SET fixed_at = ? WHERE status = 'promoted' AND kind = 'flag' AND fixed_at IS NULL
+    AND EXISTS (SELECT 1 FROM first_passes AS pass WHERE pass.case_id = candidates.case_id AND agent = ? AND at >= closed_at) RETURNING *`;
+  return db.all<Row>(sql, now(), agent).map(fromRow);
+}

@@ -1,0 +1,132 @@
+import { today } from '../conversations/answer.ts';
+import { mayView, type Viewer } from '../conversations/visibility.ts';
+import { askingKey, type Case, caseShape } from '../evals/cases/schema.ts';
+import { sourceText } from '../evals/cases/stale.ts';
+import { allCases } from '../evals/cases/suite.ts';
+import { faultsIn } from '../evals/grading/grade.ts';
+import { matcherFor } from '../evals/grading/match.ts';
+import { appliesTo } from '../policies/scope.ts';
+import { newId } from '../support/ids.ts';
+import { wordingKey } from '../support/text.ts';
+import type { FullRun } from '../traces/runs.ts';
+import type { Draft } from './candidates.ts';
+import { subjectOf } from './card.ts';
+import { type Desk, FormErrors } from './desk.ts';
+
+/** So many words in a row from the original count as its wording. */
+const SHARED_RUN_OF_WORDS = 5;
+
+/** A case as a reviewer sees it. Each fact is one line, with ` OR ` between its phrasings. */
+export interface CaseForm {
+  question: string;
+  /** Absent when the right answer is that the policies don't say. */
+  source?: string;
+  country?: string;
+  workerType?: string;
+  mustSay: string[];
+  mustNotSay: string[];
+  correction: string;
+}
+
+export const formOf = (item: Case, correction = ''): CaseForm => ({
+  question: item.q,
+  source: item.must_cite[0],
+  country: item.country,
+  workerType: item.worker_type,
+  mustSay: item.must_contain.map((phrasings) => phrasings.join(' OR ')),
+  mustNotSay: item.must_not_contain,
+  correction,
+});
+
+export function sharesWording(question: string, { text }: FullRun): boolean {
+  const ours = ` ${wordingKey(question)} `;
+  return [text, ...text.history].some((turn) => {
+    const words = wordingKey(turn.question).split(' ');
+    const length = Math.min(SHARED_RUN_OF_WORDS, words.length);
+    if (length < 3) return ours.trim() === words.join(' ');
+    return words
+      .slice(length - 1)
+      .some((_, start) => ours.includes(` ${words.slice(start, start + length).join(' ')} `));
+  });
+}
+
+export interface FormContext {
+  viewer: Viewer;
+  /** The case being edited. */
+  base?: Case;
+  /** The runs that the case was written from. */
+  runs?: FullRun[];
+  /** Whether the first of them should fail the case or pass it. */
+  expected?: 'fail' | 'pass';
+}
+
+function caseFrom(desk: Desk, form: CaseForm, { base, viewer }: FormContext): Case {
+  const { library } = desk.bot;
+  const document = library.shelf(viewer, base?.on ?? today(desk.bot)).documents.find(({ id }) => id === form.source);
+  if (form.source && !document)
+    throw new FormErrors({ source: 'That document is no longer available. Choose another.' });
+  if (document && !appliesTo(subjectOf({ profile: form }), document)) {
+    throw new FormErrors({ source: "That document doesn't apply to the country or worker type below." });
+  }
+  const keepsSource = base && base.must_cite[0] === form.source;
+  const parsed = caseShape.safeParse({
+    ...base,
+    id: base?.id ?? `case-${newId().slice(-8)}`,
+    promoted: base ? base.promoted : true,
+    q: form.question,
+    country: form.country,
+    worker_type: form.workerType,
+    must_contain: form.mustSay.map((line) => line.split(' OR ')),
+    must_not_contain: form.mustNotSay,
+    ...(!keepsSource && {
+      must_cite: document ? [document.id] : [],
+      audience: document?.audience.slice(0, 1) ?? [],
+      outcome: document ? undefined : 'not_covered',
+    }),
+  });
+  if (parsed.success) return parsed.data;
+  throw new FormErrors({
+    [parsed.error.issues[0]?.path[0] === 'must_not_contain' ? 'mustNotSay' : 'mustSay']: 'Each line needs some words.',
+  });
+}
+
+/** Turns the form into a case, or throws what the reviewer must mend, field by field. */
+export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Draft {
+  const item = caseFrom(desk, form, context);
+  const errors: Partial<Record<keyof CaseForm, string>> = {};
+  const { runs = [], expected, viewer } = context;
+
+  const twin = allCases(desk.bot, desk.fileCases).find(
+    (other) => !other.retired && other.case.id !== item.id && askingKey(other.case) === askingKey(item),
+  );
+  if (twin)
+    errors.question = `A case with this question exists already${mayView(viewer, twin) ? ` (${twin.case.id})` : ''}.`;
+  if (!item.q) errors.question = 'Write the question.';
+
+  const inSource = matcherFor(item.must_cite.map((doc) => sourceText(desk.bot.library, doc)).join('\n'));
+  const missing = item.must_contain.find((phrasings) => !phrasings.some(inSource));
+  const clash = item.must_not_contain.find(matcherFor(item.must_contain.flat().join('\n')));
+  if (missing)
+    errors.mustSay = form.source
+      ? `The source does not say "${missing[0]}". Use its own words.`
+      : 'Choose the source that says this, or leave it empty.';
+  if (form.source && !item.must_contain.length && !item.must_not_contain.length)
+    errors.mustSay = 'Give at least one fact.';
+  if (clash) errors.mustNotSay = `A right answer cannot both say and not say "${clash}".`;
+
+  const answer = runs[0]?.text.answer;
+  const faults = answer ? faultsIn(item, { ...answer, cited: answer.citations.map(({ doc }) => doc) }) : undefined;
+  if (expected === 'fail' && faults?.length === 0)
+    errors.mustSay ??=
+      'The flagged answer would pass this case. Add what it should have said, or what it must not say.';
+  if (expected === 'pass' && faults?.length)
+    errors.mustSay ??= `The answer that people liked would fail this case: it ${faults[0]}.`;
+  if (Object.keys(errors).length) throw new FormErrors(errors);
+
+  const wordedLike = runs.filter((run) => sharesWording(item.q, run));
+  const origin = {
+    wordedLike: wordedLike.map(({ id }) => id),
+    privateWording: wordedLike.some(({ privacy }) => privacy !== 'public'),
+  };
+  return { case: item, origin, correction: form.correction.trim() };
+}

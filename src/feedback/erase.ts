@@ -1,0 +1,29 @@
+import type { Database } from '../store/database.ts';
+import { newId } from '../support/ids.ts';
+import { candidatesOf, recountFlags, withdrawRun } from './candidates.ts';
+import { flagsOn } from './signals.ts';
+
+/** Votes stay as figures, but lose their words and their voters. */
+export function eraseFeedbackOn(db: Database, runId: string): void {
+  withdrawRun(db, runId);
+  db.run("DELETE FROM signals WHERE run_id = ? AND kind IN ('correction', 'none')", runId);
+  db.run("UPDATE signals SET text = NULL, shared = 0, person = 'someone-' || rowid WHERE run_id = ?", runId);
+}
+
+export const feedbackFrom = (db: Database, person: string) =>
+  db.all<{ kind: string; text: string | null }>(
+    "SELECT kind, text FROM signals WHERE person = ? AND kind <> 'none' ORDER BY at DESC",
+    person,
+  );
+
+/** Their votes and corrections go. Their decisions as a reviewer stay, under a name that leads to nobody. */
+export function eraseFeedbackFrom(db: Database, person: string): void {
+  for (const runId of db.column<string>('DELETE FROM signals WHERE person = ? RETURNING run_id', person)) {
+    if (!flagsOn(db, runId).some(({ shared }) => shared)) withdrawRun(db, runId);
+    for (const { id } of candidatesOf(db, runId)) recountFlags(db, id);
+  }
+  const nobody = `someone-${newId()}`;
+  db.run('UPDATE candidates SET opened_by = NULL WHERE opened_by = ?', person);
+  db.run('UPDATE reviews SET reviewer = ? WHERE reviewer = ?', nobody, person);
+  db.run('UPDATE audit SET actor = ? WHERE actor = ?', nobody, person);
+}

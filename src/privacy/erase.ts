@@ -1,0 +1,61 @@
+import { profileOf, setProfile } from '../conversations/profiles.ts';
+import { runsAskedBy, runsRepeating, unlinkAsker } from '../conversations/threads.ts';
+import { forgetBaselineSetter } from '../evals/baseline.ts';
+import { deletePromotedCase, promotedCases } from '../evals/cases/promoted.ts';
+import { deleteLabel, labelledQuestion } from '../evals/grading/calibrate.ts';
+import { eraseCaseResults } from '../evals/history.ts';
+import { dropDraftsWordedLike } from '../feedback/candidates.ts';
+import { eraseFeedbackFrom, eraseFeedbackOn, feedbackFrom } from '../feedback/erase.ts';
+import type { Database } from '../store/database.ts';
+import { eraseEarlierTurns, eraseRunText, questionOf } from '../traces/runs.ts';
+
+/** A run's text, wherever it is repeated as a message: in its trace, in later turns and in feedback. Figures stay. */
+export function eraseMessageText(db: Database, runId: string): void {
+  eraseRunText(db, runId);
+  eraseFeedbackOn(db, runId);
+  for (const later of runsRepeating(db, runId)) eraseEarlierTurns(db, later);
+}
+
+/** At the asker's wish: the text, and also each label, draft and case that still has their wording. */
+export function eraseRuns(db: Database, runIds: string[]): void {
+  db.write(() => {
+    for (const runId of runIds) {
+      eraseMessageText(db, runId);
+      deleteLabel(db, runId);
+      dropDraftsWordedLike(db, runId);
+      unlinkAsker(db, runId);
+    }
+    for (const { case: item, origin } of promotedCases(db)) {
+      if (!origin.wordedLike.some((runId) => runIds.includes(runId))) continue;
+      deletePromotedCase(db, item.id);
+      for (const trialRun of eraseCaseResults(db, item.id)) eraseRunText(db, trialRun);
+    }
+  });
+}
+
+export type Holdings = ReturnType<typeof heldOn>;
+
+/** For the person's own eyes. */
+export function heldOn(db: Database, person: string) {
+  const questions = runsAskedBy(db, person).flatMap((id) => questionOf(db, id) ?? labelledQuestion(db, id) ?? []);
+  return { questions, feedback: feedbackFrom(db, person), profile: profileOf(db, person) };
+}
+
+export function forgetPerson(db: Database, person: string): void {
+  db.write(() => {
+    eraseRuns(db, runsAskedBy(db, person));
+    eraseFeedbackFrom(db, person);
+    forgetBaselineSetter(db, person);
+    setProfile(db, person, {});
+  });
+}
+
+/** Deleted rows are zeroed, but the write-ahead log keeps older pages until it is emptied. False if a reader held it. */
+export const flushDeleted = (db: Database): boolean =>
+  db.sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+
+/** Rewrites the file too, since moving rows between pages can leave copies that zeroing misses. */
+export function scrub(db: Database): boolean {
+  db.sqlite.exec('VACUUM');
+  return flushDeleted(db);
+}
