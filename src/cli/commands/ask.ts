@@ -1,0 +1,126 @@
+import { createInterface } from 'node:readline';
+import { type AgentName, searchFirst, usesModel } from '../../agent/agents.ts';
+import { Inquiry } from '../../agent/inquiry.ts';
+import { fullText } from '../../agent/types.ts';
+import { answerQuestion, problemWithQuestion, today } from '../../conversations/answer.ts';
+import { InputError } from '../../support/errors.ts';
+import { clip, didYouMean } from '../../support/text.ts';
+import { EXIT, indent, printJson, show, styled } from '../output/terminal.ts';
+import { botWith, type CommonOptions, loadPolicies, type Project } from '../project.ts';
+
+interface Options extends CommonOptions {
+  country?: string;
+  workerType?: string;
+  on?: string;
+  limit?: number;
+  agent?: AgentName;
+}
+
+/** Runs `reply` on the question, or with `-` on each line of standard input. */
+async function forEachQuestion(
+  project: Project,
+  words: string[],
+  options: Options,
+  reply: (question: string, how: Options) => Promise<void>,
+) {
+  const question = words.join(' ');
+  const problem = problemWithQuestion(question);
+  if (problem) throw new InputError(problem);
+  await loadPolicies(project);
+  const known = project.bot.library.shelf(project.viewer, today(project.bot)).workerTypes;
+  if (options.workerType && !known.includes(options.workerType)) {
+    throw new InputError(
+      `No policy names the worker type "${options.workerType}".${didYouMean(options.workerType, known)}`,
+    );
+  }
+  if (question !== '-') return void (await reply(question, options));
+
+  let exit: number = EXIT.ok;
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (!line.trim()) continue;
+    const error = problemWithQuestion(line);
+    if (error) {
+      printJson({ error });
+      exit = EXIT.badInput;
+    } else await reply(line.trim(), { ...options, json: true });
+  }
+  return exit;
+}
+
+export function ask(project: Project, options: Options, words: string[]) {
+  const bot = botWith(project, options.agent);
+  const { country, workerType, on } = options;
+  return forEachQuestion(project, words, options, async (question, how) => {
+    const run = await answerQuestion(bot, {
+      question,
+      source: 'cli',
+      access: project.viewer,
+      profile: { country, workerType },
+      on,
+    });
+    const { answer } = run.text;
+    const citations = answer.citations.map(({ passage: _, ...citation }) => citation);
+    const { outcome, calls, stop, cost } = run;
+    show(
+      how,
+      {
+        run_id: run.id,
+        outcome,
+        text: fullText(answer),
+        calls,
+        citations,
+        stop,
+        cost,
+        agent: bot.agent,
+        failure: answer.failure,
+      },
+      () => {
+        const sources = citations.map(({ title, section, url, quote }, index) =>
+          [
+            `[${index + 1}] ${title} · ${section}`,
+            url && indent(styled('dim', url), '    '),
+            !answer.quoted && indent(quote, '    > '),
+          ]
+            .filter(Boolean)
+            .join('\n'),
+        );
+        const footer = `${usesModel(bot.agent) ? bot.config.model : 'Quoted, with no model'} · policybot trace ${run.id}`;
+        return [fullText(answer), sources.join('\n'), styled('dim', footer)].filter(Boolean).join('\n\n');
+      },
+    );
+  });
+}
+
+export function search(project: Project, options: Options, words: string[]) {
+  const { library, config, agent } = project.bot;
+  const { country, workerType, on = today(project.bot), limit } = options;
+  return forEachQuestion(project, words, options, async (question, how) => {
+    const task = {
+      question,
+      history: [],
+      profile: { country, workerType },
+      inChannel: false,
+      shelf: library.shelf(project.viewer, on),
+    };
+    const inquiry = new Inquiry(task, { ...config, limits: { ...config.limits, hitsPerSearch: limit } });
+    await searchFirst(inquiry, usesModel(agent));
+    const hits = inquiry.opening.hits.map(({ document, section, page, text, score }) => ({
+      doc: document.id,
+      section,
+      page,
+      text,
+      score,
+    }));
+    show(
+      how,
+      { hits },
+      () =>
+        hits
+          .map(
+            ({ doc, section, text, score }) =>
+              `${styled('bold', `${doc} · ${section}`)} ${styled('dim', score.toFixed(1))}\n${indent(clip(text, 400))}`,
+          )
+          .join('\n\n') || 'No passage matches.',
+    );
+  });
+}

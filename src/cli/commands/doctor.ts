@@ -1,0 +1,174 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { hasPrice } from '../../claude/prices.ts';
+import { loadSuite } from '../../evals/cases/suite.ts';
+import { readThreshold } from '../../evals/threshold.ts';
+import { refreshIndex } from '../../policies/indexing/refresh.ts';
+import { membersOf } from '../../slack/people.ts';
+import { connectToSlack, errorCode } from '../../slack/transport/api.ts';
+import { InputError, messageOf } from '../../support/errors.ts';
+import { unique } from '../../support/lists.ts';
+import { readPackageFile } from '../../support/package.ts';
+import { count } from '../../support/text.ts';
+import { EXIT, show, styled } from '../output/terminal.ts';
+import { type CommonOptions, openProject, type Project, requirePolicies } from '../project.ts';
+
+interface Finding {
+  level: 'ok' | 'warning' | 'problem';
+  /** What was found and, unless all is well, how to mend it. */
+  text: string;
+}
+
+const ok = (text: string): Finding => ({ level: 'ok', text });
+const warning = (text: string): Finding => ({ level: 'warning', text });
+const problem = (text: string): Finding => ({ level: 'problem', text });
+
+async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, void, void> {
+  const integrity = bot.db.sqlite.pragma('quick_check', { simple: true });
+  yield integrity === 'ok'
+    ? ok('The database is sound.')
+    : problem(`The database is damaged (${integrity}). Restore a backup.`);
+  const path = join(dataDir, 'policybot.db');
+  if (process.platform !== 'win32' && statSync(path).mode & 0o077)
+    yield problem(`Others can read ${path}. Run: chmod -R go= ${dataDir}`);
+}
+
+async function* checkPolicies(project: Project): AsyncGenerator<Finding, void, void> {
+  const { bot, settings, evalsDir } = project;
+  await refreshIndex(bot.library.index, project.policiesDir);
+  requirePolicies(project);
+  const { documents, skipped } = bot.library.snapshot;
+  yield (documents.length ? ok : problem)(`${count(documents.length, 'policy', 'policies')} indexed.`);
+  for (const { path, reason } of skipped) yield warning(`${path} is skipped: ${reason}.`);
+  for (const id of settings.guests.documents) {
+    if (!documents.some((document) => document.id === id))
+      yield problem(`guests.documents names "${id}", which is not a document. See "policybot policies".`);
+  }
+  if (!settings.confidential_route)
+    yield warning(
+      'Set confidential_route in policybot.yml, so that harassment and crises are pointed to the right person.',
+    );
+  await readThreshold(evalsDir);
+  const { cases } = await loadSuite(bot, { evalsDir });
+  yield cases.length
+    ? ok(`${count(cases.length, 'eval case')}.`)
+    : warning('There are no eval cases yet. Reviewers can write them in Slack.');
+}
+
+async function* checkModels({ bot, settings }: Project): AsyncGenerator<Finding, void, void> {
+  if (!bot.config.claude)
+    return yield warning(
+      'There is no ANTHROPIC_API_KEY, so the bot will quote the policies instead of writing answers. Add one to .env.',
+    );
+  for (const model of unique([settings.model, settings.small_model, settings.judge_model])) {
+    const found = await bot.config.claude.describeModel(model);
+    if (found.ok)
+      yield found.retiresAt
+        ? warning(`${model} retires on ${found.retiresAt.slice(0, 10)}. Choose another in policybot.yml.`)
+        : ok(`${model} is available.`);
+    else if (found.failure === 'rejected')
+      yield problem(`The API does not know the model ${model} (${found.detail}). Check its name in policybot.yml.`);
+    else if (found.failure === 'account')
+      return yield problem(`Anthropic refused ANTHROPIC_API_KEY (${found.detail}). Check the key and its billing.`);
+    else
+      return yield problem(`Anthropic cannot be reached (${found.detail}). Check the network and ANTHROPIC_BASE_URL.`);
+    if (!hasPrice(model, settings.prices))
+      yield warning(`${model} has no known price, so it counts as the dearest. Add it under prices in policybot.yml.`);
+  }
+}
+
+async function* checkSlack({ environment, settings }: Project): AsyncGenerator<Finding, void, void> {
+  const {
+    SLACK_BOT_TOKEN: botToken,
+    SLACK_APP_TOKEN: appToken,
+    SLACK_SIGNING_SECRET: secret,
+    SLACK_API_URL: apiUrl,
+  } = environment;
+  const why = (error: unknown) => errorCode(error) ?? 'Slack cannot be reached';
+  const botTokenHelp = 'Copy the Bot User OAuth Token (xoxb-…) from the app\'s "OAuth & Permissions" page to .env.';
+  const appTokenHelp =
+    'Make an app-level token (xapp-…) with connections:write under "Basic Information", and copy it to .env.';
+  if (!appToken)
+    yield secret
+      ? ok('Events will arrive over HTTP, at /slack/events.')
+      : problem(`SLACK_APP_TOKEN is not set. ${appTokenHelp}`);
+  else {
+    const opened = connectToSlack({ botToken: appToken, apiUrl }).client.apps.connections.open();
+    yield await opened.then(
+      () => ok('SLACK_APP_TOKEN works.'),
+      (error) => problem(`SLACK_APP_TOKEN does not work (${why(error)}). ${appTokenHelp}`),
+    );
+  }
+  if (!botToken) return yield problem(`SLACK_BOT_TOKEN is not set. ${botTokenHelp}`);
+
+  const { client } = connectToSlack({ botToken, apiUrl });
+  const auth = await client.auth.test().catch(why);
+  if (typeof auth === 'string') return yield problem(`SLACK_BOT_TOKEN does not work (${auth}). ${botTokenHelp}`);
+  const granted = auth.response_metadata?.scopes;
+  const wanted: string[] = parse(readPackageFile('manifest.yml')).oauth_config.scopes.bot;
+  const missing = wanted.filter((scope) => granted && !granted.includes(scope));
+  yield missing.length
+    ? problem(`The app lacks the scopes ${missing.join(', ')}. Add them under "OAuth & Permissions", and reinstall it.`)
+    : ok(`SLACK_BOT_TOKEN works in ${auth.team}.`);
+
+  const owners = Object.entries(settings.owners)
+    .filter(([, id]) => /^[CG]/.test(id))
+    .map(([name, id]) => [`owners.${name}`, id]);
+  for (const [name, channel] of [
+    ['review.channel', settings.review.channel],
+    ['report.channel', settings.report.channel],
+    ...owners,
+  ]) {
+    const info = channel && (await client.conversations.info({ channel }).then((reply) => reply.channel, why));
+    if (!info)
+      yield warning(
+        `${name} is not set in policybot.yml, so ${name === 'review.channel' ? 'nobody can review feedback' : 'no report is posted'}.`,
+      );
+    else if (typeof info === 'string' || info.is_member === false)
+      yield problem(`The bot is not in ${name} (${channel}). Check the id, then type /invite @policybot there.`);
+    else if (info.is_ext_shared) yield problem(`${name} is shared with another organisation. Choose another channel.`);
+    else if (name === 'review.channel' && !info.is_private)
+      yield problem(
+        'review.channel is public, so anyone could join it and nobody counts as a reviewer. Make it private.',
+      );
+    else yield ok(`${name} is #${info.name}.`);
+  }
+  const groups = [settings.audiences, settings.people.country.groups, settings.people.worker_type.groups].flatMap(
+    (named) => Object.values(named).flat(),
+  );
+  for (const group of unique(groups)) {
+    const members = await membersOf(client, group).catch(why);
+    yield typeof members === 'string'
+      ? problem(
+          `The members of ${group} cannot be read (${members}). Check the id, and invite the bot if it is a private channel.`,
+        )
+      : ok(`${group} has ${count(members.size, 'member')}.`);
+  }
+}
+
+export async function doctor(options: CommonOptions): Promise<number> {
+  const findings: Finding[] = [];
+  const report = (error: unknown) =>
+    void findings.push(problem(error instanceof InputError ? error.message : `A check failed: ${messageOf(error)}`));
+  const project = await openProject(options).catch(report);
+  if (project) {
+    for (const check of [checkData, checkPolicies, checkModels, checkSlack]) {
+      try {
+        for await (const finding of check(project)) findings.push(finding);
+      } catch (error) {
+        report(error);
+      }
+    }
+    await project.close();
+  }
+  const marks = { ok: styled('green', '✓'), warning: styled('yellow', '!'), problem: styled('red', '✗') };
+  const isReady = findings.every(({ level }) => level !== 'problem');
+  show(options, { ready: isReady, findings }, () =>
+    [
+      ...findings.map(({ level, text }) => `${marks[level]} ${text}`),
+      isReady ? '\nReady to serve.' : '\nNot ready to serve.',
+    ].join('\n'),
+  );
+  return isReady ? EXIT.ok : EXIT.badInput;
+}

@@ -1,0 +1,55 @@
+import { auditLog } from '../../feedback/audit.ts';
+import { listCandidates, runsOf } from '../../feedback/candidates.ts';
+import { questionOfCandidate } from '../../feedback/card.ts';
+import { exportCases } from '../../feedback/export.ts';
+import { ago, wallClock } from '../../support/dates.ts';
+import { clip, count, oneLine } from '../../support/text.ts';
+import { show, styled, table, warn } from '../output/terminal.ts';
+import { type CommonOptions, loadPolicies, type Project } from '../project.ts';
+
+export function list({ bot: { db, now }, viewer }: Project, options: CommonOptions & { all?: boolean }): void {
+  const candidates = listCandidates(db, viewer, { settledToo: options.all }).map((candidate) => {
+    const { id, status, verdict, flags, case_id, opened_at } = candidate;
+    return {
+      id: String(id),
+      question: questionOfCandidate(db, candidate),
+      status,
+      verdict,
+      flags,
+      case_id,
+      opened_at,
+      run_ids: runsOf(db, id),
+    };
+  });
+  show(options, { candidates }, () => {
+    const rows = candidates.map(({ id, status, flags, opened_at, question }) => [
+      `#${id}`,
+      status,
+      String(flags),
+      ago(opened_at, now()),
+      clip(oneLine(question), 90),
+    ]);
+    return rows.length
+      ? table([['', 'Status', 'Flags', 'Opened', 'Question'].map((title) => styled('bold', title)), ...rows])
+      : 'Nothing is waiting for review.';
+  });
+}
+
+export async function exportToFiles(project: Project, options: CommonOptions): Promise<void> {
+  await loadPolicies(project);
+  const { path, exported, leftOut } = await exportCases(project.bot, project.evalsDir);
+  for (const { id, reason } of leftOut) warn(`Left out ${id}: ${reason}.`);
+  show(options, { path, exported, left_out: leftOut }, () => `Wrote ${count(exported.length, 'case')} to ${path}.`);
+}
+
+export function log({ bot }: Project, options: CommonOptions & { limit: number }): void {
+  const entries = auditLog(bot.db, options.limit);
+  show(
+    options,
+    { entries },
+    () =>
+      table(
+        entries.map(({ at, actor, action, subject }) => [wallClock(at, bot.timeZone), actor, `${action} ${subject}`]),
+      ) || 'No decisions yet.',
+  );
+}

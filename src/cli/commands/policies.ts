@@ -1,0 +1,58 @@
+import { describeScope } from '../../agent/citations.ts';
+import { today } from '../../conversations/answer.ts';
+import { refreshIndex } from '../../policies/indexing/refresh.ts';
+import { isInForce } from '../../policies/scope.ts';
+import { groupBy } from '../../support/lists.ts';
+import { clip, count } from '../../support/text.ts';
+import { show, styled, table } from '../output/terminal.ts';
+import { type CommonOptions, type Project, requirePolicies } from '../project.ts';
+
+export async function policies(project: Project, options: CommonOptions): Promise<void> {
+  const { library } = project.bot;
+  await refreshIndex(library.index, project.policiesDir);
+  requirePolicies(project);
+  const { served, skipped, replacements } = library.snapshot;
+  const day = today(project.bot);
+  const documents = served.map(({ document, passageCount }) => ({
+    ...document,
+    passages: passageCount,
+    in_force: isInForce(document, day, replacements),
+  }));
+  const ids = new Set(documents.map(({ id }) => id.toLowerCase()));
+  const warnings = [
+    ...[
+      ...groupBy(
+        documents.filter(({ in_force }) => in_force),
+        ({ id }) => id,
+      ),
+    ]
+      .filter(([, files]) => files.length > 1)
+      .map(([id, files]) => `${files.map(({ path }) => path).join(' and ')} are all served under the id ${id}.`),
+    ...documents.flatMap(({ id, supersedes }) =>
+      supersedes
+        .filter((old) => !ids.has(old.toLowerCase()))
+        .map((old) => `${id} supersedes "${old}", which is not here.`),
+    ),
+  ];
+
+  show(options, { documents, skipped, warnings }, () => {
+    const rows = documents.map((document) => [
+      document.id,
+      clip(document.title, 50),
+      String(document.passages),
+      [
+        describeScope(document),
+        document.audience.length && `only for ${document.audience.join(', ')}`,
+        !document.in_force && 'not in force',
+      ]
+        .filter(Boolean)
+        .join('; '),
+    ]);
+    return [
+      table([['Id', 'Title', 'Passages', 'Limits'].map((title) => styled('bold', title)), ...rows]),
+      ...skipped.map(({ path, reason }) => `${styled('yellow', 'Skipped')} ${path}: ${reason}.`),
+      ...warnings.map((warning) => `${styled('yellow', 'Note')} ${warning}`),
+      `${count(documents.length, 'document')} indexed, ${skipped.length} skipped.`,
+    ].join('\n');
+  });
+}

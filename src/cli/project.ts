@@ -1,0 +1,132 @@
+import { join } from 'node:path';
+import { type AgentName, usesModel } from '../agent/agents.ts';
+import { dailyBudget } from '../claude/budget.ts';
+import { connectToClaude } from '../claude/client.ts';
+import { type Bot, today } from '../conversations/answer.ts';
+import { reviewerIn, type Viewer } from '../conversations/visibility.ts';
+import type { EvalOptions } from '../evals/runner.ts';
+import { addedTerms } from '../policies/company-terms.ts';
+import { type IndexLocation, openIndex } from '../policies/indexing/index-file.ts';
+import { refreshIndex } from '../policies/indexing/refresh.ts';
+import { Library } from '../policies/library.ts';
+import { openDatabase } from '../store/database.ts';
+import { InputError } from '../support/errors.ts';
+import { count, didYouMean } from '../support/text.ts';
+import { warn } from './output/terminal.ts';
+import { type Environment, readEnvironment, readSettings, type Settings } from './settings.ts';
+
+const SKIPPED_FILES_NAMED = 10;
+
+/** The options that every command takes. */
+export interface CommonOptions {
+  policies?: string;
+  evals?: string;
+  data?: string;
+  audience?: string[];
+  json?: boolean;
+}
+
+export interface Project extends IndexLocation {
+  evalsDir: string;
+  settings: Settings;
+  environment: Environment;
+  bot: Bot;
+  /** Whoever runs the command. They see restricted text only for the audiences that they name. */
+  viewer: Viewer;
+  evalOptions: EvalOptions;
+  close(): Promise<void>;
+}
+
+export interface Surroundings {
+  dir: string;
+  variables: NodeJS.ProcessEnv;
+  now(): number;
+}
+
+const THIS_PROCESS: Surroundings = { dir: '.', variables: process.env, now: Date.now };
+
+/** Reads the settings and wires the parts together. The policies are as last indexed until `loadPolicies`. */
+export async function openProject(options: CommonOptions, { dir, variables, now } = THIS_PROCESS): Promise<Project> {
+  const settings = await readSettings(dir);
+  const environment = readEnvironment(dir, variables);
+  const audiences = Object.keys(settings.audiences);
+  const viewer = reviewerIn((options.audience ?? []).map((name) => name.toLowerCase()));
+  const unknown = viewer.audiences.find((name) => !audiences.includes(name));
+  if (unknown)
+    throw new InputError(`The audience "${unknown}" is not named in policybot.yml.${didYouMean(unknown, audiences)}`);
+
+  const location = {
+    policiesDir: options.policies ?? join(dir, 'policies'),
+    dataDir: options.data ?? join(dir, 'data'),
+  };
+  const db = openDatabase(location.dataDir);
+  const index = openIndex(location);
+  const companyTerms = () => [...settings.glossary, ...addedTerms(db)];
+  const library = new Library(index, { audiences, handbookUrl: settings.handbook_url, companyTerms });
+
+  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = environment;
+  const { steps, seconds, tokens, daily_usd } = settings.limits;
+  const budget = dailyBudget(db, daily_usd, () => today(bot));
+  const exportsSpans = environment.OTEL_EXPORTER_OTLP_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
+  const exporter = exportsSpans ? (await import('../traces/otlp.ts')).startExporter(settings.small_model) : undefined;
+  const bot: Bot = {
+    db,
+    library,
+    now,
+    agent: apiKey ? 'loop' : 'quote',
+    timeZone: settings.time_zone,
+    exportRun: exporter?.send,
+    config: {
+      claude: apiKey ? connectToClaude({ apiKey, baseURL, prices: settings.prices }, budget) : undefined,
+      model: settings.model,
+      smallModel: settings.small_model,
+      effort: settings.effort,
+      limits: { steps, seconds, tokens },
+      contact: settings.contact,
+      confidentialRoute: settings.confidential_route,
+      instructions: settings.instructions,
+    },
+  };
+
+  const { trials, concurrency, max_usd: maxCost, timeout_minutes: timeoutMinutes } = settings.evals;
+  return {
+    ...location,
+    evalsDir: options.evals ?? join(dir, 'evals'),
+    settings,
+    environment,
+    bot,
+    viewer,
+    evalOptions: { trials, concurrency, maxCost, timeoutMinutes, judgeModel: settings.judge_model },
+    async close() {
+      await exporter?.flush().catch(() => warn('Spans could not be sent to the OpenTelemetry collector.'));
+      index.close();
+      db.close();
+    },
+  };
+}
+
+export function requirePolicies({ bot, policiesDir }: Project): void {
+  const { documents, skipped } = bot.library.snapshot;
+  if (documents.length + skipped.length > 0) return;
+  throw new InputError(
+    `There are no policies in ${policiesDir}: the folder is empty. Add Markdown, text, HTML, Word or PDF files.`,
+  );
+}
+
+/** Brings the index up to date, and warns of each file that is left out. */
+export async function loadPolicies(project: Project): Promise<void> {
+  const { library } = project.bot;
+  await refreshIndex(library.index, project.policiesDir);
+  requirePolicies(project);
+  const { skipped } = library.snapshot;
+  for (const { path, reason } of skipped.slice(0, SKIPPED_FILES_NAMED)) warn(`Skipped ${path}: ${reason}.`);
+  if (skipped.length > SKIPPED_FILES_NAMED)
+    warn(`${count(skipped.length, 'file')} skipped in all: see "policybot policies".`);
+}
+
+/** `quote` never stands in for an agent that was asked for by name. */
+export function botWith({ bot }: Project, agent: AgentName = bot.agent, model = bot.config.model): Bot {
+  if (usesModel(agent) && !bot.config.claude)
+    throw new InputError(`The ${agent} agent needs ANTHROPIC_API_KEY. Without a key there is only "quote".`);
+  return { ...bot, agent, config: { ...bot.config, model } };
+}

@@ -1,0 +1,139 @@
+import { z } from 'zod';
+import { exchangeAt, exchangesIn } from '../../conversations/threads.ts';
+import { correctionAt } from '../../feedback/signals.ts';
+import type { Context } from '../context.ts';
+import type { Envelope } from '../transport/inbox.ts';
+import type { Job } from './jobs.ts';
+
+const messageSchema = z.object({
+  ts: z.string(),
+  thread_ts: z.string().optional(),
+  user: z.string().optional(),
+  bot_id: z.string().nullish(),
+  subtype: z.string().optional(),
+  text: z.string().default(''),
+});
+
+const eventSchema = z.discriminatedUnion('type', [
+  messageSchema.extend({
+    type: z.enum(['message', 'app_mention']),
+    channel: z.string(),
+    message: messageSchema.optional(),
+    previous_message: messageSchema.optional(),
+    deleted_ts: z.string().optional(),
+  }),
+  z.object({
+    type: z.enum(['reaction_added', 'reaction_removed']),
+    user: z.string(),
+    reaction: z.string(),
+    item: z.object({ channel: z.string(), ts: z.string() }),
+    item_user: z.string().optional(),
+    event_ts: z.string().optional(),
+  }),
+  z.object({ type: z.literal('app_home_opened'), user: z.string(), tab: z.string().optional() }),
+]);
+
+export const envelopeSchema = z.object({
+  event_id: z.string(),
+  is_ext_shared_channel: z.boolean().optional(),
+  event: eventSchema,
+});
+
+type SlackEnvelope = z.output<typeof envelopeSchema>;
+type MessageEvent = Extract<SlackEnvelope['event'], { channel: string }>;
+type ReactionEvent = Extract<SlackEnvelope['event'], { reaction: string }>;
+type Message = z.output<typeof messageSchema>;
+
+const HUMAN_SUBTYPES = [undefined, 'thread_broadcast', 'file_share', 'me_message'];
+const VOTES: Record<string, 'up' | 'down'> = { '+1': 'up', thumbsup: 'up', '-1': 'down', thumbsdown: 'down' };
+
+export const messageKey = (channel: string, ts: string): string => `${channel}:${ts}`;
+export const millisecondsOf = (ts: string | undefined): number => Math.floor(Number(ts) * 1000) || Date.now();
+export const mentionsBot = ({ people }: Context, text: string): boolean =>
+  new RegExp(`<@${people.identity.userId}[|>]`).test(text);
+
+/** A DM is one conversation. In a channel, each thread is. */
+const laneOf = (channel: string, { ts, thread_ts }: Pick<Message, 'ts' | 'thread_ts'>) =>
+  channel.startsWith('D') ? channel : messageKey(channel, thread_ts ?? ts);
+
+/** Whether a person is talking to the bot, or in one of its threads. Other talk is never stored. */
+function concernsUs(context: Context, channel: string, message: Message): message is Message & { user: string } {
+  if (
+    message.bot_id ||
+    !message.user ||
+    message.user === context.people.identity.userId ||
+    !HUMAN_SUBTYPES.includes(message.subtype)
+  )
+    return false;
+  if (channel.startsWith('D') || mentionsBot(context, message.text)) return true;
+  if (!message.thread_ts) return false;
+  return (
+    context.inbox.isWaiting(laneOf(channel, message)) ||
+    exchangesIn(context.desk.bot.db, channel, message.thread_ts).length > 0
+  );
+}
+
+function admitDeletion(
+  context: Context,
+  channel: string,
+  message: Pick<Message, 'ts' | 'thread_ts'>,
+): Envelope<Job> | undefined {
+  const { db } = context.desk.bot;
+  const key = messageKey(channel, message.ts);
+  const exchange = exchangeAt(db, channel, message.ts);
+  if (!exchange && !context.inbox.hasSeen(key) && !correctionAt(db, key)) return undefined;
+  return { key: `${key}:deleted`, lane: laneOf(channel, message), job: { type: 'deletion', channel, ts: message.ts } };
+}
+
+function admitMessage(
+  context: Context,
+  event: MessageEvent,
+  { event_id, is_ext_shared_channel: shared }: SlackEnvelope,
+): Envelope<Job> | undefined {
+  const { channel, previous_message: previous } = event;
+  if (event.deleted_ts)
+    return admitDeletion(context, channel, { ts: event.deleted_ts, thread_ts: previous?.thread_ts });
+  const message = event.subtype === 'message_changed' ? event.message : event;
+  // A deleted message that has replies stays behind as a tombstone.
+  if (message?.subtype === 'tombstone') return admitDeletion(context, channel, message);
+  if (!message || !concernsUs(context, channel, message)) return undefined;
+
+  const { ts, user, text } = message;
+  const said = { channel, ts, user, text, shared, thread: message.thread_ts === ts ? undefined : message.thread_ts };
+  const place = { lane: laneOf(channel, message), person: user };
+  // A mention arrives as two events, and again after an edit: the message is the key, not the event.
+  if (message === event) return { ...place, key: messageKey(channel, ts), job: { type: 'message', ...said } };
+  // Slack also "changes" a message when it gets a reply or a link preview.
+  if (!previous || previous.text === text) return undefined;
+  return { ...place, key: event_id, job: { type: 'edit', ...said, at: millisecondsOf(event.ts) } };
+}
+
+function admitReaction(
+  { outbox, people }: Context,
+  event: ReactionEvent,
+  { event_id }: SlackEnvelope,
+): Envelope<Job> | undefined {
+  const { channel, ts } = event.item;
+  const name = event.reaction.replace(/::skin-tone-\d.*$/, '');
+  const vote = Object.hasOwn(VOTES, name) ? VOTES[name] : undefined;
+  // After an unclear failure, an answer can be on show before we know its timestamp.
+  const mayBeUnrecorded = () =>
+    (event.item_user ?? people.identity.userId) === people.identity.userId && outbox.isWaiting(channel);
+  if (!vote || !(outbox.runAt(channel, ts) || mayBeUnrecorded())) return undefined;
+  const job = {
+    channel,
+    ts,
+    vote,
+    user: event.user,
+    withdrawn: event.type === 'reaction_removed',
+    at: millisecondsOf(event.event_ts),
+  };
+  return { key: event_id, lane: `votes:${channel}`, person: event.user, job: { type: 'vote', ...job } };
+}
+
+/** The job that an event calls for, if any. This runs before the ack, so it only reads our own tables. */
+export function admit(context: Context, envelope: SlackEnvelope): Envelope<Job> | undefined {
+  const { event } = envelope;
+  if (event.type === 'app_home_opened') return undefined;
+  return 'reaction' in event ? admitReaction(context, event, envelope) : admitMessage(context, event, envelope);
+}

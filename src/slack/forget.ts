@@ -1,0 +1,17 @@
+import { runsAskedBy } from '../conversations/threads.ts';
+import { forgetPerson, scrub } from '../privacy/erase.ts';
+import type { Database } from '../store/database.ts';
+
+/** Erases a person, with whatever is still queued from or for them. Returns the slow step that clears the file's bytes. */
+export function forgetEverywhere(db: Database, person: string): () => boolean {
+  db.write(() => {
+    db.run('UPDATE inbox SET job = NULL, person = NULL WHERE person = ?', person);
+    db.run(
+      `DELETE FROM outbox WHERE channel = @person
+       OR post IS NOT NULL AND (instr(post, @person) OR run_id IN (SELECT value FROM json_each(@runs)))`,
+      { person, runs: JSON.stringify(runsAskedBy(db, person)) },
+    );
+    forgetPerson(db, person);
+  });
+  return () => scrub(db);
+}

@@ -1,0 +1,157 @@
+import type { WebClient } from '@slack/web-api';
+import type { Profile } from '../agent/types.ts';
+import { profileOf } from '../conversations/profiles.ts';
+import { reviewerIn } from '../conversations/visibility.ts';
+import type { Reviewer } from '../feedback/desk.ts';
+import { countryCode } from '../policies/places.ts';
+import type { Access } from '../policies/types.ts';
+import { workerType } from '../policies/worker-types.ts';
+import type { Database } from '../store/database.ts';
+import type { Log } from '../support/log.ts';
+import type { ProfileSource, SlackSettings } from './context.ts';
+import { errorCode, type Identity, isRefusal, type SlackApi } from './transport/api.ts';
+
+/** As fresh as Slack's rate limit for each look-up allows. */
+const FRESH_FOR_MS = { person: 60_000, channel: 5000, userGroup: 20_000 };
+const MOST_REMEMBERED = 5000;
+
+export interface Person {
+  id: string;
+  name: string;
+  /** `outsider` covers other organisations, bots, and anyone Slack will not tell us about. */
+  kind: 'member' | 'guest' | 'outsider';
+}
+
+/** Who people are, what they may read and where they are asking. A look-up that fails grants nothing. */
+export class People {
+  readonly identity: Identity;
+  readonly #db: Database;
+  readonly #api: SlackApi;
+  readonly #settings: SlackSettings;
+  readonly #log: Log;
+  readonly #remembered = new Map<string, { until: number; value: Promise<unknown> }>();
+
+  constructor(parts: { db: Database; api: SlackApi; identity: Identity; settings: SlackSettings; log: Log }) {
+    this.#db = parts.db;
+    this.#api = parts.api;
+    this.#settings = parts.settings;
+    this.#log = parts.log;
+    this.identity = parts.identity;
+  }
+
+  #remember<Value>(key: string, freshForMs: number, look: () => Promise<Value>): Promise<Value> {
+    const known = this.#remembered.get(key);
+    if (known && known.until > Date.now()) return known.value as Promise<Value>;
+    if (this.#remembered.size >= MOST_REMEMBERED) this.#remembered.clear();
+    const value = look();
+    this.#remembered.set(key, { until: Date.now() + freshForMs, value });
+    value.catch(() => this.#remembered.delete(key));
+    return value;
+  }
+
+  /** An outage throws, so that the job waits. A refusal is an answer. */
+  #orNothing = (error: unknown): undefined => {
+    if (!isRefusal(error)) throw error;
+    this.#log.warn({ slack: errorCode(error) }, 'slack.lookup_refused');
+  };
+
+  person(id: string): Promise<Person> {
+    return this.#remember(`person ${id}`, FRESH_FOR_MS.person, async () => {
+      const user = (await this.#api.client.users.info({ user: id }).catch(this.#orNothing))?.user;
+      const { teamId, enterpriseId } = this.identity;
+      const isOurs =
+        user?.team_id === teamId || (!!enterpriseId && user?.enterprise_user?.enterprise_id === enterpriseId);
+      const isInsider = user && isOurs && !user.is_stranger && !user.is_bot && !user.deleted;
+      const kind = !isInsider ? 'outsider' : user.is_restricted || user.is_ultra_restricted ? 'guest' : 'member';
+      return { id, kind, name: user?.profile?.display_name || user?.real_name || user?.name || 'someone' };
+    });
+  }
+
+  /** `closed` is a channel shared with another organisation, or one that we cannot look into. */
+  async place(channel: string): Promise<'dm' | 'public' | 'private' | 'closed'> {
+    if (channel.startsWith('D')) return 'dm';
+    return this.#remember(`channel ${channel}`, FRESH_FOR_MS.channel, async () => {
+      const info = (await this.#api.client.conversations.info({ channel }).catch(this.#orNothing))?.channel;
+      if (!info || info.is_ext_shared || info.is_pending_ext_shared) return 'closed';
+      return info.is_private || info.is_mpim || info.is_group ? 'private' : 'public';
+    });
+  }
+
+  async #isIn(person: string, groups: string[]): Promise<boolean> {
+    const lists = groups.map((group) =>
+      this.#remember(`group ${group}`, FRESH_FOR_MS[group.startsWith('S') ? 'userGroup' : 'channel'], () =>
+        membersOf(this.#api.quick, group),
+      ).catch((error) => this.#log.warn({ group, slack: errorCode(error) }, 'slack.group_lookup_failed')),
+    );
+    return (await Promise.all(lists)).some((members) => members?.has(person));
+  }
+
+  async #namesHolding(person: string, groupsByName: Record<string, string[]>): Promise<string[]> {
+    const names = await Promise.all(
+      Object.entries(groupsByName).map(async ([name, groups]) => ((await this.#isIn(person, groups)) ? [name] : [])),
+    );
+    return names.flat();
+  }
+
+  isServed({ kind }: Person): boolean {
+    return kind === 'member' || (kind === 'guest' && this.#settings.guests.documents.length > 0);
+  }
+
+  async access({ id, kind }: Person, inChannel: boolean): Promise<Access> {
+    const audiences = inChannel ? [] : await this.#namesHolding(id, this.#settings.audiences);
+    return { audiences, onlyDocuments: kind === 'member' ? undefined : this.#settings.guests.documents };
+  }
+
+  /** What they have set themselves, else what their Slack profile or groups say. */
+  async profile({ id, kind }: Person): Promise<Profile> {
+    const own = profileOf(this.#db, id);
+    const look = async ({ profile_field, groups }: ProfileSource) => {
+      const fields = profile_field
+        ? await this.#remember(
+            `fields ${id}`,
+            FRESH_FOR_MS.person,
+            async () =>
+              (await this.#api.client.users.profile.get({ user: id }).catch(this.#orNothing))?.profile?.fields,
+          )
+        : undefined;
+      return fields?.[profile_field ?? '']?.value || (await this.#namesHolding(id, groups))[0] || '';
+    };
+    const guestType = kind === 'guest' ? this.#settings.guests.worker_type : undefined;
+    return {
+      country: own.country ?? countryCode(await look(this.#settings.country)),
+      workerType: own.workerType ?? (workerType(await look(this.#settings.workerType)) || guestType),
+    };
+  }
+
+  /** Asked of Slack afresh every time, so that leaving the review channel takes effect at once. */
+  async reviewer(id: string): Promise<Reviewer | undefined> {
+    const channel = this.#settings.reviewChannel;
+    if (!channel) return undefined;
+    try {
+      const [members, place, person] = await Promise.all([
+        membersOf(this.#api.quick, channel),
+        this.place(channel),
+        this.person(id),
+      ]);
+      // Anyone can join a public channel, so it makes nobody a reviewer.
+      if (place !== 'private') this.#log.warn({ channel }, 'slack.review_channel_not_private');
+      if (place !== 'private' || !members.has(id) || person.kind !== 'member') return undefined;
+      return { id, viewer: reviewerIn(await this.#namesHolding(id, this.#settings.audiences)) };
+    } catch (error) {
+      this.#log.warn({ slack: errorCode(error) }, 'slack.reviewer_lookup_failed');
+      return undefined;
+    }
+  }
+}
+
+export async function membersOf(client: WebClient, group: string): Promise<Set<string>> {
+  if (group.startsWith('S')) return new Set((await client.usergroups.users.list({ usergroup: group })).users);
+  const members = new Set<string>();
+  let cursor: string | undefined;
+  do {
+    const page = await client.conversations.members({ channel: group, limit: 1000, cursor });
+    for (const member of page.members ?? []) members.add(member);
+    cursor = page.response_metadata?.next_cursor;
+  } while (cursor);
+  return members;
+}

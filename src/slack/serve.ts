@@ -1,0 +1,172 @@
+import { setTimeout } from 'node:timers/promises';
+import cron from 'node-cron';
+import type { Bot } from '../conversations/answer.ts';
+import type { IndexLocation } from '../policies/indexing/index-file.ts';
+import type { Patience } from '../policies/indexing/refresh.ts';
+import { watchFolder } from '../policies/indexing/watch.ts';
+import { InputError } from '../support/errors.ts';
+import { errorFields, type Log } from '../support/log.ts';
+import { answerListeners, listenForCommand } from './actions/answers.ts';
+import { homeListeners, showHome } from './actions/home.ts';
+import { reviewListeners } from './actions/review.ts';
+import { route } from './actions/router.ts';
+import { reloadCases, reportUpkeep, tellWhatIsFixed, tidyUp, type WeeklyReport, weeklyReport } from './chores.ts';
+import type { Context, SlackSettings } from './context.ts';
+import { admit, envelopeSchema } from './events/admit.ts';
+import type { Job } from './events/jobs.ts';
+import { apologise, handleJob } from './events/worker.ts';
+import { announce } from './news.ts';
+import { People } from './people.ts';
+import { connectToSlack, errorCode, identify, isRefusal, pauseAfter, type SlackApi } from './transport/api.ts';
+import { createBolt, type Transport } from './transport/bolt.ts';
+import { Inbox } from './transport/inbox.ts';
+import { Outbox } from './transport/outbox.ts';
+
+const GRACE_MS = { work: 25_000, posts: 4000 };
+
+export interface ServeOptions {
+  bot: Bot;
+  transport: Transport;
+  settings: SlackSettings;
+  reviewersNeeded: number;
+  report: WeeklyReport;
+  folder: { location: IndexLocation; patience: Patience };
+  log: Log;
+}
+
+async function waitForSlack(api: SlackApi, log: Log) {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await identify(api);
+    } catch (error) {
+      if (isRefusal(error))
+        throw new InputError(
+          `Slack refused SLACK_BOT_TOKEN (${errorCode(error)}). "policybot doctor" says how to mend it.`,
+        );
+      log.warn(errorFields(error), 'slack.unreachable');
+      await setTimeout(pauseAfter(error, attempt));
+    }
+  }
+}
+
+async function createContext({ bot, transport, settings, reviewersNeeded, log }: ServeOptions): Promise<Context> {
+  const { db } = bot;
+  const api = connectToSlack(transport, log);
+  const context: Context = {
+    settings,
+    api,
+    log,
+    desk: { bot, reviewersNeeded, fileCases: [], announce: (news) => announce(context, news) },
+    people: new People({ db, api, settings, log, identity: await waitForSlack(api, log) }),
+    inbox: new Inbox<Job>(db, log, {
+      handle: (job) => handleJob(context, job),
+      giveUp: (job) => apologise(context, job),
+    }),
+    outbox: new Outbox(db, api, log),
+  };
+  return context;
+}
+
+export type Serving = Awaited<ReturnType<typeof serve>>;
+
+export async function serve(options: ServeOptions) {
+  const context = await createContext(options);
+  const { api, inbox, outbox, people, log } = context;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+
+  /** Runs background work once at a time, and logs what it throws. */
+  const running = new Map<string, Promise<void>>();
+  const chore = (name: string, work: () => unknown): Promise<void> => {
+    const run =
+      running.get(name) ??
+      (async () => void (await work()))()
+        .catch((error) => log.error({ ...errorFields(error), slack: errorCode(error) }, `${name.split(' ')[0]}.failed`))
+        .finally(() => running.delete(name));
+    running.set(name, run);
+    return run;
+  };
+
+  function store(body: unknown): void {
+    const envelope = envelopeSchema.safeParse(body).data;
+    const admitted = envelope && admit(context, envelope);
+    if (admitted) inbox.add(admitted);
+    const event = envelope?.event;
+    if (event?.type === 'app_home_opened' && event.tab !== 'messages')
+      chore(`home ${event.user}`, () => showHome(context, event.user));
+  }
+
+  const bolt = createBolt(options.transport, { api, log, store, identity: people.identity });
+  listenForCommand(bolt.app, context);
+  for (const listeners of [answerListeners, homeListeners, reviewListeners])
+    route(bolt.app, context, listeners(context));
+
+  const everyMinute = () => chore('report', () => weeklyReport(context, options.report, signal));
+  const everyHour = () =>
+    chore('upkeep', async () => {
+      await reloadCases(context, options.report.evalsDir);
+      reportUpkeep(context);
+      await tidyUp(context);
+    });
+  await reloadCases(context, options.report.evalsDir);
+  const port = await bolt.start();
+  inbox.resume();
+  outbox.resume();
+
+  // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
+  const timers = [cron.schedule('* * * * *', everyMinute), cron.schedule('17 * * * *', everyHour)];
+  let indexed = options.bot.library.snapshot;
+  const afterLook = (error?: unknown) =>
+    chore('look', () => {
+      if (error) log.error(errorFields(error), 'policies.unreadable');
+      const { snapshot } = options.bot.library;
+      if (snapshot !== indexed) reportUpkeep(context);
+      indexed = snapshot;
+      tellWhatIsFixed(context);
+      outbox.resume();
+    });
+  chore('watch', () =>
+    watchFolder(options.bot.library.index, options.folder.location, {
+      patience: options.folder.patience,
+      signal,
+      afterLook,
+    }),
+  );
+  everyHour();
+  everyMinute();
+  log.info(
+    {
+      agent: options.bot.agent,
+      transport: options.transport.appToken ? 'socket' : 'http',
+      port,
+      documents: indexed.documents.length,
+    },
+    'serving',
+  );
+
+  return {
+    port,
+    /** Does now what the timers do. */
+    async runChores(): Promise<void> {
+      await Promise.all([running.get('report'), running.get('upkeep')]);
+      await Promise.all([everyHour(), everyMinute()]);
+      await afterLook();
+    },
+    async idle(): Promise<void> {
+      await inbox.lanes.idle();
+      await outbox.lanes.idle();
+    },
+    /** Takes no more events, and finishes the work in hand. What is left stays stored for the next start. */
+    async stop(): Promise<void> {
+      const within = (ms: number, work: Promise<unknown>) =>
+        Promise.race([work, setTimeout(ms, undefined, { ref: false })]);
+      stopping.abort();
+      await Promise.all([bolt.stop(), ...timers.map((timer) => timer.destroy())]);
+      await within(GRACE_MS.work, Promise.all([inbox.lanes.idle(), ...running.values()]));
+      const stopped = inbox.lanes.stop();
+      await within(GRACE_MS.posts, outbox.lanes.idle());
+      await within(500, Promise.all([stopped, outbox.lanes.stop()]));
+      log.info({}, 'stopped');
+    },
+  };
+}

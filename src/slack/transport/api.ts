@@ -1,0 +1,81 @@
+import { type Logger, LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
+import type { Log } from '../../support/log.ts';
+
+export interface SlackConnection {
+  botToken: string;
+  apiUrl?: string;
+}
+
+export interface Identity {
+  userId: string;
+  botId?: string;
+  teamId?: string;
+  enterpriseId?: string;
+}
+
+export interface SlackApi {
+  client: WebClient;
+  /** For modals and Home. It has its own queue and a short timeout, since a trigger lasts three seconds. */
+  quick: WebClient;
+}
+
+/** The libraries' messages can quote payloads, so only their opening words are logged. */
+export function libraryLogger(log?: Log): Logger {
+  const write = (first: unknown) =>
+    log?.warn(
+      {
+        said: String(first)
+          .split(/[:({"[]/)[0]
+          ?.slice(0, 80),
+      },
+      'slack.library',
+    );
+  const ignore = () => {};
+  return {
+    debug: ignore,
+    info: ignore,
+    warn: write,
+    error: write,
+    setLevel: ignore,
+    setName: ignore,
+    getLevel: () => LogLevel.WARN,
+  };
+}
+
+/** The client's own retries can post twice, and one 429 would pause every method. The inbox and outbox retry instead. */
+export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log): SlackApi {
+  const options = {
+    slackApiUrl: apiUrl,
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    logger: libraryLogger(log),
+  };
+  return {
+    client: new WebClient(botToken, { ...options, timeout: 15_000 }),
+    quick: new WebClient(botToken, { ...options, timeout: 2500 }),
+  };
+}
+
+export async function identify({ client }: SlackApi): Promise<Identity> {
+  const auth = await client.auth.test();
+  return { userId: auth.user_id ?? '', botId: auth.bot_id, teamId: auth.team_id, enterpriseId: auth.enterprise_id };
+}
+
+/** Slack's own name for an error, if it gave one. */
+export const errorCode = (error: unknown): string | undefined =>
+  error instanceof WebAPIPlatformError ? error.data.error : undefined;
+
+const PASSING =
+  /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded)$/;
+
+/** Slack understood the call and said no, so trying again will not help. */
+export const isRefusal = (error: unknown): boolean => !PASSING.test(errorCode(error) ?? 'internal_error');
+
+export const isRateLimit = (error: unknown): error is WebAPIRateLimitedError => error instanceof WebAPIRateLimitedError;
+
+export const isSlackError = (error: unknown): boolean =>
+  error instanceof Error && 'code' in error && String(error.code).startsWith('slack_');
+
+/** How long to wait before another try. */
+export const pauseAfter = (error: unknown, attempt: number): number =>
+  isRateLimit(error) ? Math.max(250, error.retryAfter * 1000) : Math.min(30_000, 250 * 2 ** attempt);

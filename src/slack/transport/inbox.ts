@@ -1,0 +1,76 @@
+import type { Database } from '../../store/database.ts';
+import { DAY_MS } from '../../support/dates.ts';
+import { errorFields, type Log } from '../../support/log.ts';
+import { isSlackError } from './api.ts';
+import { Lanes } from './lanes.ts';
+
+const JOBS_AT_ONCE = 100;
+const TRIES_FOR_OUR_OWN_FAULTS = 3;
+/** Slack redelivers for a day at most. */
+const REMEMBER_KEYS_MS = 3 * DAY_MS;
+
+export interface Envelope<Job> {
+  /** The same for every delivery of the same thing. */
+  key: string;
+  /** Jobs in one lane run in order. */
+  lane: string;
+  person?: string;
+  job: Job;
+}
+
+export interface Worker<Job> {
+  /** Must be safe to run again: a crash can come between the work and the note that it was done. */
+  handle(job: Job): Promise<void>;
+  giveUp(job: Job): void;
+}
+
+/** What Slack was told we have. A job is stored before its ack, and its content is dropped once it is done. */
+export class Inbox<Job> {
+  readonly #db: Database;
+  readonly lanes: Lanes;
+
+  constructor(db: Database, log: Log, worker: Worker<Job>) {
+    this.#db = db;
+    const next = (lane: string) =>
+      db.get<{ id: number; job: string }>(
+        'SELECT id, job FROM inbox WHERE lane = ? AND job IS NOT NULL ORDER BY id LIMIT 1',
+        lane,
+      );
+    const step = async (lane: string, attempt: number) => {
+      const row = next(lane);
+      if (!row) return;
+      try {
+        await worker.handle(JSON.parse(row.job));
+      } catch (error) {
+        if (isSlackError(error) || attempt + 1 < TRIES_FOR_OUR_OWN_FAULTS) throw error;
+        log.error(errorFields(error), 'inbox.gave_up');
+        worker.giveUp(JSON.parse(row.job));
+      }
+      db.run('UPDATE inbox SET job = NULL, person = NULL WHERE id = ?', row.id);
+    };
+    this.lanes = new Lanes({ concurrency: JOBS_AT_ONCE, hasWork: (lane) => this.isWaiting(lane), step, log });
+  }
+
+  add({ key, lane, person, job }: Envelope<Job>): void {
+    const sql = 'INSERT OR IGNORE INTO inbox (key, lane, person, job, received_at) VALUES (?, ?, ?, ?, ?)';
+    if (this.#db.run(sql, key, lane, person ?? null, JSON.stringify(job), Date.now()).changes) this.lanes.wake(lane);
+  }
+
+  isWaiting(lane: string): boolean {
+    return !!this.#db.value('SELECT 1 FROM inbox WHERE lane = ? AND job IS NOT NULL', lane);
+  }
+
+  hasSeen(key: string): boolean {
+    return !!this.#db.value('SELECT 1 FROM inbox WHERE key = ?', key);
+  }
+
+  /** Takes up what an earlier process left. */
+  resume(): void {
+    for (const lane of this.#db.column<string>('SELECT DISTINCT lane FROM inbox WHERE job IS NOT NULL'))
+      this.lanes.wake(lane);
+  }
+
+  prune(): void {
+    this.#db.run('DELETE FROM inbox WHERE job IS NULL AND received_at < ?', Date.now() - REMEMBER_KEYS_MS);
+  }
+}

@@ -1,0 +1,186 @@
+import type { KnownBlock } from '@slack/types';
+import { recordAnswerMessage } from '../../conversations/threads.ts';
+import type { Database } from '../../store/database.ts';
+import { DAY_MS } from '../../support/dates.ts';
+import { fingerprint } from '../../support/ids.ts';
+import type { Log } from '../../support/log.ts';
+import { inMessages, plainer } from '../views/messages.ts';
+import { errorCode, isRateLimit, isRefusal, type SlackApi } from './api.ts';
+import { Lanes } from './lanes.ts';
+
+const POSTS_AT_ONCE = 32;
+const CLOCK_SKEW_SECONDS = 600;
+const BAD_BLOCKS = /block|msg_too_long|invalid_arguments|metadata/;
+/** A new token mends these, so the post is kept. */
+const BAD_TOKEN = /auth|token|account_inactive/;
+
+export interface Post {
+  /** Queuing the same key twice posts once. */
+  key: string;
+  /** A channel, or a person for their DM. */
+  channel: string;
+  /** Already escaped. */
+  text: string;
+  blocks?: KnownBlock[];
+  thread?: string;
+  /** Goes in the thread of the post with this key. */
+  under?: string;
+  /** Shown to this person alone. */
+  onlyFor?: string;
+  /** The run that this is the answer of. */
+  runId?: string;
+}
+
+interface Row {
+  id: number;
+  post: string;
+  maybe_sent: number;
+  queued_at: number;
+}
+
+// Hashed, since a key can name a person.
+const storedKey = (key: string) => fingerprint(key, 24);
+
+/** Stores a post for whichever process is sending. One too long for a message becomes several. */
+export function queuePost(db: Database, post: Post): void {
+  db.write(() => {
+    for (const [index, blocks] of (post.blocks ? inMessages(post.blocks) : [undefined]).entries()) {
+      const part = index ? { ...post, blocks, key: `${post.key}/${index}`, text: '(continued)' } : { ...post, blocks };
+      const sql = 'INSERT OR IGNORE INTO outbox (key, channel, run_id, post, queued_at) VALUES (?, ?, ?, ?, ?)';
+      db.run(sql, storedKey(part.key), post.channel, post.runId ?? null, JSON.stringify(part), Date.now());
+    }
+  });
+}
+
+/** `ts` is null for a post that Slack refused. */
+export const deliveryOf = (db: Database, key: string): { waiting: number; ts: string | null } | undefined =>
+  db.get('SELECT post IS NOT NULL AS waiting, ts FROM outbox WHERE key = ?', storedKey(key));
+
+/** What we have to say in Slack. Each post is stored first, sent in order, and never sent twice. */
+export class Outbox {
+  readonly #db: Database;
+  readonly #api: SlackApi;
+  readonly #log?: Log;
+  readonly lanes: Lanes;
+
+  constructor(db: Database, api: SlackApi, log?: Log) {
+    this.#db = db;
+    this.#api = api;
+    this.#log = log;
+    const hasWork = (channel: string) => this.isWaiting(channel);
+    this.lanes = new Lanes({ concurrency: POSTS_AT_ONCE, hasWork, step: (channel) => this.#sendNext(channel), log });
+  }
+
+  post(post: Post): void {
+    queuePost(this.#db, post);
+    this.lanes.wake(post.channel);
+  }
+
+  isWaiting(channel: string): boolean {
+    return !!this.#db.value('SELECT 1 FROM outbox WHERE channel = ? AND post IS NOT NULL', channel);
+  }
+
+  /** The run that a message of ours answers. */
+  runAt(channel: string, ts: string): string | undefined {
+    return this.#db.value('SELECT run_id FROM outbox WHERE channel = ? AND ts = ? AND run_id IS NOT NULL', channel, ts);
+  }
+
+  cancelAnswer(runId: string, channel: string): void {
+    this.#db.run('UPDATE outbox SET post = NULL WHERE channel = ? AND post IS NOT NULL AND run_id = ?', channel, runId);
+  }
+
+  /** Takes up what an earlier process, or a command, has queued. */
+  resume(): void {
+    for (const channel of this.#db.column<string>('SELECT DISTINCT channel FROM outbox WHERE post IS NOT NULL'))
+      this.lanes.wake(channel);
+  }
+
+  prune(): void {
+    this.#db.run(
+      'DELETE FROM outbox WHERE post IS NULL AND run_id IS NULL AND queued_at < ?',
+      Date.now() - 30 * DAY_MS,
+    );
+  }
+
+  async #sendNext(lane: string): Promise<void> {
+    const db = this.#db;
+    const row = db.get<Row>('SELECT * FROM outbox WHERE channel = ? AND post IS NOT NULL ORDER BY id LIMIT 1', lane);
+    if (!row) return;
+    const post: Post = JSON.parse(row.post);
+    let ts: string | undefined;
+    try {
+      ts = await this.#deliver(post, row);
+    } catch (error) {
+      const code = errorCode(error) ?? '';
+      if (!isRefusal(error) || BAD_TOKEN.test(code)) throw error;
+      if (post.blocks && BAD_BLOCKS.test(code)) {
+        const simpler = JSON.stringify({ ...post, blocks: plainer(post.blocks) });
+        db.run('UPDATE outbox SET post = ? WHERE id = ? AND post IS NOT NULL', simpler, row.id);
+        this.#log?.warn({ slack: code }, 'outbox.simplified');
+        return;
+      }
+      this.#log?.error({ slack: code, channel: post.channel, run: post.runId }, 'outbox.refused');
+    }
+    db.write(() => {
+      db.run('UPDATE outbox SET post = NULL, ts = ? WHERE id = ?', ts ?? null, row.id);
+      if (ts && post.runId) recordAnswerMessage(db, post.runId, ts);
+    });
+  }
+
+  async #deliver(post: Post, row: Row): Promise<string | undefined> {
+    const { client } = this.#api;
+    const isPerson = /^[UW]/.test(post.channel);
+    const channel = isPerson
+      ? ((await client.conversations.open({ users: post.channel })).channel?.id ?? '')
+      : post.channel;
+    const thread_ts = post.under ? (deliveryOf(this.#db, post.under)?.ts ?? undefined) : post.thread;
+    const message = { channel, thread_ts, text: post.text };
+    if (post.onlyFor)
+      return void (await client.chat.postEphemeral({ ...message, blocks: post.blocks, user: post.onlyFor }));
+
+    const mark = `post-${fingerprint(post.key)}`;
+    const found = row.maybe_sent ? await this.#lookFor(mark, message, row.queued_at) : undefined;
+    if (found) return found;
+    const setMaybeSent = (value: number) =>
+      this.#db.run('UPDATE outbox SET maybe_sent = ? WHERE id = ?', value, row.id);
+    setMaybeSent(1);
+    try {
+      // The mark goes in two places, since Slack may drop metadata and ignores the id of a Markdown block.
+      const blocks = post.blocks?.map((block, index, all) =>
+        index === all.length - 1 ? { ...block, block_id: mark } : block,
+      );
+      const metadata = { event_type: 'policybot_post', event_payload: { id: mark } };
+      return (await client.chat.postMessage({ ...message, blocks, metadata, unfurl_links: false, unfurl_media: false }))
+        .ts;
+    } catch (error) {
+      if (isRefusal(error) || isRateLimit(error)) setMaybeSent(0);
+      throw error;
+    }
+  }
+
+  /** After a timeout, a 500 or a crash, the post may have gone through all the same. */
+  async #lookFor(mark: string, { channel, thread_ts }: { channel: string; thread_ts?: string }, queuedAt: number) {
+    const { conversations } = this.#api.client;
+    const query = {
+      channel,
+      oldest: String(Math.floor(queuedAt / 1000) - CLOCK_SKEW_SECONDS),
+      include_all_metadata: true,
+      limit: 200,
+    };
+    let cursor: string | undefined;
+    do {
+      const page = await (thread_ts
+        ? conversations.replies({ ...query, cursor, ts: thread_ts })
+        : conversations.history({ ...query, cursor })
+      ).catch((error) => {
+        if (!isRefusal(error)) throw error;
+      });
+      const ours = page?.messages?.find(
+        ({ bot_id, metadata, blocks }) => bot_id && JSON.stringify([metadata, blocks?.at(-1)?.block_id]).includes(mark),
+      );
+      if (ours) return ours.ts;
+      cursor = page?.response_metadata?.next_cursor;
+    } while (cursor);
+    return undefined;
+  }
+}
