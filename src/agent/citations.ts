@@ -28,7 +28,9 @@ function citationOf(evidence: Evidence): Citation {
 /** "employees in Germany", or an empty string for a rule that is everyone's. */
 export function describeScope({ workerTypes, countries }: Pick<PolicyDocument, 'workerTypes' | 'countries'>): string {
   const who = workerTypes.map((type) => `${type}s`).join(' and ');
-  const where = countries.map(countryName).join(', ');
+  const where = countries
+    .map((code) => countryName(code).replace(/^(?=United|Netherlands|Philippines)/, 'the '))
+    .join(', ');
   return where ? `${who || 'people'} in ${where}` : who;
 }
 
@@ -67,6 +69,6 @@ export function supportedBy(inquiry: Inquiry, evidence: Evidence[]): Pick<Answer
   return {
     citations: evidence.map(citationOf),
     notes: evidence.length ? [...assumptionNote(inquiry), ...notes] : [],
-    owner: ownerOf(inquiry, evidence[0]?.passage),
+    owner: ownerOf(inquiry, evidence.find(({ passage }) => passage.document.owner)?.passage),
   };
 }

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promptVersion, usesModel } from '../agent/agents.ts';
 import { fingerprint } from '../support/ids.ts';
 import { once } from '../support/lists.ts';
@@ -10,10 +9,10 @@ import type { Bot } from './answer.ts';
 
 /** The release, and a hash of the code and data that shape an answer: a version number alone misses local changes. */
 const codeVersion = once(() => {
-  const folders = ['agent', 'claude', 'policies'].map((name) => fileURLToPath(new URL(`../${name}`, import.meta.url)));
-  const hashes = [...folders, packagePath('assets')].flatMap((folder) =>
+  const folders = ['dist/agent', 'dist/claude', 'dist/policies', 'assets'].map(packagePath);
+  const hashes = folders.flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((name) => /\.(js|ts|txt)$/.test(name))
+      .filter((name) => /\.(js|txt)$/.test(name))
       .sort()
       .map((name) => fingerprint(readFileSync(join(folder, name)))),
   );

@@ -7,7 +7,7 @@ import { type AgentConfig, withoutMarkers } from '../agent/types.ts';
 import { readStructured, structuredRequest } from '../claude/structured.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { placesIn } from '../policies/places.ts';
-import { excerptsOf, splitSentences } from '../policies/sentences.ts';
+import { excerptsOf, splitSentences, withoutTables } from '../policies/sentences.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import { unique } from '../support/lists.ts';
 import { oneLine } from '../support/text.ts';
@@ -59,11 +59,18 @@ export async function rewordWithModel(
 }
 
 const measuresIn = (text: string) =>
-  figuresIn(text, { bareWords: false }).filter(({ unit, value }) => unit && !/^[A-Z]/.test(value));
+  figuresIn(text, { bareWords: false })
+    .filter(({ unit, value }) => unit && !/^[A-Z]/.test(value))
+    .map((figure) => ({
+      ...figure,
+      written: figure.written.replace(/\d{4,}/, (digits) => Number(digits).toLocaleString('en-US')),
+    }));
 
 /** The figures in a quotation, or else a few of its words. */
 function keyFacts(quote: string): string[] {
-  const figures = measuresIn(quote).map(({ written }) => written);
+  const figures = measuresIn(quote)
+    .sort((a, b) => Number(a.unit === 'date') - Number(b.unit === 'date'))
+    .map(({ written }) => written);
   const words =
     excerptsOf(quote)[0]
       ?.text.replace(/^(- |\| )|[.:|\s]+$/g, '')
@@ -112,6 +119,6 @@ export function formForFlag(shelf: Shelf, text: RunText, comments: Card['comment
     source: choice.passage.document.id,
     mustSay: facts.slice(0, 2),
     mustNotSay: unique(wrong.map(({ written }) => written)).slice(0, 1),
-    correction: quote,
+    correction: withoutTables(quote),
   };
 }

@@ -63,3 +63,20 @@ export function joinExcerpts(all: Excerpt[], chosen: number[]): string {
   }
   return joined;
 }
+
+/** Each table row as "header: cell" pairs, for places that cannot draw a table. */
+export function withoutTables(text: string): string {
+  const cellsOf = (row: string) =>
+    row
+      .split('|')
+      .slice(1, -1)
+      .map((cell) => cell.trim());
+  return text.replace(/^(\|.*)\n\|(?: --- \|)+\n((?:\|.*(?:\n|$))+)/gm, (_, header: string, rows: string) => {
+    const titles = cellsOf(header);
+    const spell = (row: string) =>
+      cellsOf(row)
+        .flatMap((cell, column) => (cell ? [titles[column] ? `${titles[column]}: ${cell}` : cell] : []))
+        .join(' · ');
+    return rows.replace(/^.+$/gm, spell);
+  });
+}

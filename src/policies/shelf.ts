@@ -1,4 +1,4 @@
-import { sum, unique, uniqueBy } from '../support/lists.ts';
+import { groupBy, sum, unique, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 import type { Library } from './library.ts';
 import { appliesTo, isForOthers, isInForce, mayRead, replaces } from './scope.ts';
@@ -14,6 +14,7 @@ import { COMMON_WORKER_TYPES } from './worker-types.ts';
 /** About how much text one search puts before the model. */
 const RESULT_CHARS = 8000;
 const MAX_HITS = 30;
+const SAME_DOCUMENT_DECAY = 0.96;
 const OWN_RULE_BOOST = 1.15;
 const OTHER_COUNTRY_PENALTY = 0.6;
 
@@ -22,8 +23,7 @@ export interface SearchResult {
   ideas: Idea[];
 }
 
-export const rarityAmong = (total: number, holders: number): number =>
-  Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
+const inverseFrequency = (total: number, holders: number) => Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 
 /** The documents that one reader may see, as they stand on one day. Every passage for an answer comes through here. */
 export class Shelf {
@@ -69,7 +69,7 @@ export class Shelf {
         const ownType = document.workerTypes.length > 0 && subject.workerTypes.length > 0;
         boosts[position] = ownCountry || ownType ? OWN_RULE_BOOST : 1;
       }
-      const ranked = rank(snapshot, ideas, boosts, (limit ?? MAX_HITS) + 4).flatMap(({ id, score }) => {
+      const ranked = rank(snapshot, ideas, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
         const entry = snapshot.served[snapshot.documentOf[id] ?? -1];
         const passages = entry ? this.#library.passagesOf({ ...entry, firstPassage: id, passageCount: 1 }) : [];
         return passages.map((passage) => ({
@@ -77,6 +77,10 @@ export class Shelf {
           score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1),
         }));
       });
+      // Each further passage from one document counts for less, so that a wrong guess at the document is not fatal.
+      for (const hits of groupBy(ranked, ({ document }) => document).values()) {
+        for (const [place, hit] of hits.entries()) hit.score *= SAME_DOCUMENT_DECAY ** place;
+      }
       ranked.sort((a, b) => b.score - a.score);
       const distinct = uniqueBy(
         ranked,
@@ -96,7 +100,7 @@ export class Shelf {
     const rarity = (phrase: string) => {
       let holders = 0;
       for (const id of snapshot.postings.of(phrase).passages) if (onShelf[snapshot.documentOf[id] ?? -1]) holders++;
-      return holders && rarityAmong(total, holders);
+      return holders && inverseFrequency(total, holders) / inverseFrequency(total, 1);
     };
     const repair = (word: string) =>
       repairsFor(this.#library.index, word)

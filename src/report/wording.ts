@@ -83,7 +83,7 @@ function listsOf({ run, comparison, summary }: Assessment) {
   return {
     fromFeedback: promoted.length
       ? [
-          `${count(promoted.length, 'case')} added from feedback, of which ${promoted.filter(({ trials }) => alwaysPasses(trials)).length} now pass.`,
+          `${count(promoted.length, 'case')} added from feedback; ${promoted.filter(({ trials }) => alwaysPasses(trials)).length} now passing.`,
         ]
       : [],
     upkeep:

@@ -5,10 +5,9 @@ import type { Inquiry } from '../inquiry.ts';
 import type { Answer } from '../types.ts';
 import { type Choice, chooseExcerpts } from './select.ts';
 
-const T = (name: string, value: number) => Number(process.env[`T_${name}`] ?? value);
-/** Below this share of the question, a passage is off topic. */
-const MIN_COVERAGE = T('QMIN', 0.42);
-const RUNNER_UP_SHARE = T('QSECOND', 0.85);
+/** Below this, a passage is off topic. */
+const MIN_RELEVANCE = 0.64;
+const RUNNER_UP_SHARE = 0.8;
 const VARIANT_SHARE = 0.65;
 const MAX_QUOTES = 3;
 
@@ -23,20 +22,20 @@ function areVariants(subject: Subject, a: PolicyDocument, b: PolicyDocument): bo
   );
 }
 
-export function bestQuotes(inquiry: Inquiry, result: SearchResult, minCoverage = MIN_COVERAGE): Choice[] {
+export function bestQuotes(inquiry: Inquiry, result: SearchResult, minRelevance = MIN_RELEVANCE): Choice[] {
   const choices = chooseExcerpts(inquiry.task.question, result, inquiry.openSubject);
   const [best, ...rest] = choices;
-  if (!best || Math.max(...choices.slice(0, T('QTOP', 2)).map(({ coverage }) => coverage)) < minCoverage) return [];
+  if (!best) return [];
   const chosen = [best];
   const isVariant = (choice: Choice) =>
     chosen.every(({ passage }) => areVariants(inquiry.subject, passage.document, choice.passage.document));
   for (const choice of rest) {
-    if (choice.score >= best.score * VARIANT_SHARE && choice.coverage >= minCoverage && isVariant(choice))
+    if (choice.score >= best.score * VARIANT_SHARE && choice.relevance >= minRelevance && isVariant(choice))
       chosen.push(choice);
   }
   const [runnerUp] = rest;
   if (runnerUp && !chosen.includes(runnerUp) && runnerUp.score >= best.score * RUNNER_UP_SHARE) chosen.push(runnerUp);
-  return chosen.slice(0, MAX_QUOTES);
+  return chosen.some(({ relevance }) => relevance >= minRelevance) ? chosen.slice(0, MAX_QUOTES) : [];
 }
 
 /** Quotations as Markdown, each under a label that says whose rule it is when that is still open. */

@@ -8,28 +8,30 @@ import { sum } from '../../support/lists.ts';
 import { figuresIn } from '../checks/figures.ts';
 import type { Evidence } from '../citations.ts';
 
-const T = (name: string, value: number) => Number(process.env[`T_${name}`] ?? value);
 const HITS_CONSIDERED = 8;
-const QUOTE_CHARS = T('QCH', 450);
+const QUOTE_CHARS = 520;
 const LIST_CHARS = 800;
-const HEADING_SHARE = T('QHEAD', 0.6);
-const RANK_SHARE = T('QRANK', 1.5);
+const HEADING_SHARE = 0.5;
+const RANK_SHARE = 1.5;
+const CLOSE_ENOUGH = 0.45;
 const FIGURE_BONUS = 0.12;
-/** How much a word counts against a passage when the handbook never uses it, nor any synonym. */
-const UNKNOWN_WORD_RARITY = T('QUNK', 6);
+const HEADING_CREDIT = 0.35;
+/** A word that the handbook never uses counts against every passage, and more so if it is a workplace term. */
+const UNKNOWN_RARITY = { term: 0.85, other: 0.4 };
 
 const ASKS_FOR_FIGURE =
-  /\b(how (much|many|long|often|soon|far)|when|caps?|limits?|max\w*|min\w*|rate|amount|allowance|budget|deadline|notice)\b/i;
+  /\b(how (much|many|long|big|often|soon|far)|when|caps?|limits?|max\w*|min\w*|rate|amount|allowance|budget|deadline|notice)\b/i;
 
 export interface Choice extends Evidence {
   passage: Hit;
   score: number;
-  /** The share of the question's meaning that the passage and its headings hold, from 0 to 1. */
-  coverage: number;
+  /** The share of the question that the passage holds, plus credit for what its headings name. */
+  relevance: number;
 }
 
 const padded = (text: string) => ` ${phraseOf(text)} `;
-const importance = ({ weight, wordings }: Idea) => weight * (wordings[0]?.rarity ?? UNKNOWN_WORD_RARITY);
+const importance = ({ weight, wordings, topic }: Idea) =>
+  weight * (wordings[0]?.rarity ?? UNKNOWN_RARITY[topic ? 'term' : 'other']);
 const presence = ({ wordings }: Idea, terms: string) =>
   Math.max(0, ...wordings.map(({ phrase, weight }) => (terms.includes(` ${phrase} `) ? weight : 0)));
 
@@ -58,7 +60,8 @@ export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, 
         passage,
         excerpts: withContext(excerpts, scores),
         score: best + (RANK_SHARE * passage.score) / topScore,
-        coverage: shareOf((idea) => presence(idea, all)),
+        relevance:
+          shareOf((idea) => presence(idea, all)) + HEADING_CREDIT * whole * shareOf((idea) => presence(idea, heading)),
       },
     ];
   });
@@ -87,10 +90,12 @@ function withContext(excerpts: Excerpt[], scores: number[]): number[] {
   const opening = excerpts.findLastIndex((_, index) => index < best && !isItem(index));
   if (isItem(best) && excerpts[opening]?.text.endsWith(':')) add(opening, LIST_CHARS);
 
+  if (/^(It|This|That|They|These|Those|Such|However)\b/.test(excerpts[best]?.text ?? '')) add(best - 1, LIST_CHARS);
+
   // A condition or an exception usually follows its rule, so later sentences come before earlier ones.
   const closeness = (index: number) => (scores[index] ?? 0) / top + (index > best ? 0.5 : 0.3) / Math.abs(index - best);
   const others = [...excerpts.keys()].filter((index) => !chosen.has(index) && !excerpts[index]?.header);
   for (const index of others.sort((a, b) => closeness(b) - closeness(a)))
-    if (closeness(index) > T('QCLOSE', 0.6)) add(index, QUOTE_CHARS);
+    if (closeness(index) > CLOSE_ENOUGH) add(index, QUOTE_CHARS);
   return [...chosen].sort((a, b) => a - b);
 }

@@ -2,7 +2,7 @@ import type { Block, Link } from '../readers/blocks.ts';
 import { splitSentences, tableHead, tableRow } from '../sentences.ts';
 import type { PassageText } from '../types.ts';
 
-const PASSAGE_CHARS = Number(process.env.T_SIZE ?? 800);
+const PASSAGE_CHARS = 500;
 
 type Heading = Block & { kind: 'heading' };
 
@@ -47,7 +47,7 @@ function linesOf(block: Exclude<Block, Heading>): Line[] {
     block.kind === 'item' ? `${'  '.repeat(block.depth)}${/\w/.test(block.marker) ? block.marker : '-'} ` : '';
   const pieces: string[] = [];
   const sentences = splitSentences(marker + block.text).flatMap((sentence) =>
-    sentence.length > 2 * PASSAGE_CHARS ? (sentence.match(/[\s\S]{1,800}(?=\s|$)|[\s\S]{1,800}/gu) ?? []) : sentence,
+    sentence.length > 2 * PASSAGE_CHARS ? (sentence.match(/[\s\S]{1,1000}(?=\s|$)|[\s\S]{1,1000}/gu) ?? []) : sentence,
   );
   for (const sentence of sentences) {
     const fits = pieces.length > 0 && (pieces.at(-1) ?? '').length + sentence.length < PASSAGE_CHARS;

@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database.ts';
 
-const HEADING_WEIGHT = Number(process.env.T_HEAD ?? 2);
+const HEADING_WEIGHT = 2;
 const CACHED_ENTRIES = 2_000_000;
 const ENTRIES_PER_LIST = 100;
 

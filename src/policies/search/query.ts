@@ -1,12 +1,16 @@
-import type { Glossary } from './glossary.ts';
-import { isStopWord, phraseOf, termOf, termsOfWords, wordsOf } from './terms.ts';
+import { countriesIn, countryName } from '../places.ts';
+import type { Glossary, GlossaryEntry } from './glossary.ts';
+import { isFiller, isStopWord, phraseOf, termOf, termsOfWords, wordsOf } from './terms.ts';
 
-const T = (name: string, value: number) => Number(process.env[`T_${name}`] ?? value);
-const SYNONYM_WEIGHT = T('SYN', 0.7);
-const LATER_SYNONYM_DECAY = T('DECAY', 0.95);
-const INSIDE_PHRASE_WEIGHT = T('INSIDE', 0.6);
+const SYNONYM_WEIGHT = 0.8;
+const LATER_SYNONYM_DECAY = 0.95;
+const LAST_WORD_WEIGHT = 0.3;
+const INSIDE_PHRASE_WEIGHT = 0.5;
+const FILLER_WEIGHT = 0.5;
+/** For an idea that two parts of the query both have. */
+const REPEAT_BONUS = 0.3;
 const LONGEST_PHRASE = 4;
-const MAX_IDEAS = 48;
+const MAX_IDEAS = 150;
 const MAX_WORDINGS = 24;
 
 /** One thing that a question is about, with every wording that a policy might use for it. */
@@ -22,7 +26,7 @@ export interface Idea {
 export interface Wording {
   phrase: string;
   weight: number;
-  /** How few passages hold it: BM25's inverse document frequency, or 0 when none does. */
+  /** How few passages hold it: BM25's inverse frequency, scaled so that a single passage gives 1. */
   rarity: number;
 }
 
@@ -44,53 +48,66 @@ export function ideasIn(parts: QueryPart[], vocabulary: Vocabulary): Idea[] {
     for (const [phrase, idea] of ideasInPart(part, vocabulary)) {
       const known = ideas.get(phrase);
       if (known)
-        known.weight = Math.max(known.weight, idea.weight) + T('REPEAT', 0.3) * Math.min(known.weight, idea.weight);
+        known.weight = Math.max(known.weight, idea.weight) + REPEAT_BONUS * Math.min(known.weight, idea.weight);
       else ideas.set(phrase, idea);
     }
   }
   return [...ideas.values()];
 }
 
+function entriesFor(phrase: string, { glossaries }: Vocabulary): GlossaryEntry[] {
+  return glossaries.flatMap((glossary) => glossary.get(phrase) ?? []);
+}
+
+/** The asker's own words, the glossary's, and for a place its country: those of them that the documents use. */
+function wordingsOf(said: string, phrase: string, vocabulary: Vocabulary): Wording[] {
+  const lists = [...entriesFor(phrase, vocabulary).map(({ finds }) => finds), countriesIn(said).map(countryName)];
+  const weights = new Map([[phrase, 1]]);
+  for (const [position, found] of lists.flatMap((list) => [...list.map(phraseOf).entries()])) {
+    weights.set(found, Math.max(weights.get(found) ?? 0, SYNONYM_WEIGHT * LATER_SYNONYM_DECAY ** position));
+  }
+  // A policy that has once said "annual leave" goes on to say "leave".
+  for (const found of lists[0]?.slice(0, 2) ?? []) {
+    const head = wordsOf(found).at(-1) ?? '';
+    if (!isStopWord(head) && !isFiller(head) && !phrase.includes(' ') && !weights.has(termOf(head)))
+      weights.set(termOf(head), LAST_WORD_WEIGHT);
+  }
+  return [...weights]
+    .filter(([wording]) => wording)
+    .slice(0, MAX_WORDINGS)
+    .map(([wording, weight]) => ({ phrase: wording, weight, rarity: vocabulary.rarity(wording) }))
+    .filter(({ rarity }) => rarity > 0);
+}
+
 function ideasInPart({ text, weight }: QueryPart, vocabulary: Vocabulary): Map<string, Idea> {
-  const entriesFor = (phrase: string) => vocabulary.glossaries.flatMap((glossary) => glossary.get(phrase) ?? []);
   const isKnown = (word: string) =>
-    isStopWord(word) || entriesFor(termOf(word)).length > 0 || vocabulary.rarity(termOf(word)) > 0;
+    isStopWord(word) || entriesFor(termOf(word), vocabulary).length > 0 || vocabulary.rarity(termOf(word)) > 0;
   const words = wordsOf(text).map((word) => (isKnown(word) ? word : (vocabulary.repair(word) ?? word)));
-  const terms = termsOfWords(words);
   const ideas = new Map<string, Idea>();
 
-  const add = (start: number, length: number, share: number) => {
-    const phrase = terms.slice(start, start + length).join(' ');
+  let phraseIsFound = false;
+
+  const add = (part: string[], insidePhrase: boolean) => {
+    const [said, phrase] = [part.join(' '), termsOfWords(part).join(' ')];
     if (ideas.has(phrase) || ideas.size >= MAX_IDEAS) return;
-    const entries = entriesFor(phrase);
-    const weights = new Map([[phrase, 1]]);
-    for (const { finds } of entries) {
-      for (const [position, found] of finds.map(phraseOf).entries()) {
-        weights.set(found, Math.max(weights.get(found) ?? 0, SYNONYM_WEIGHT * LATER_SYNONYM_DECAY ** position));
-      }
-    }
-    const wordings = [...weights]
-      .filter(([wording]) => wording)
-      .slice(0, MAX_WORDINGS)
-      .map(([wording, weight]) => ({ phrase: wording, weight, rarity: vocabulary.rarity(wording) }))
-      .filter(({ rarity }) => rarity > 0);
-    const said = words.slice(start, start + length).join(' ');
-    ideas.set(phrase, { said, topic: entries[0]?.topic, weight: weight * share, wordings });
+    const wordings = wordingsOf(said, phrase, vocabulary);
+    // The phrase says what the word means here, so it is no loss that the documents lack the word.
+    if (insidePhrase && !wordings.length && phraseIsFound) return;
+    if (part.length > 1) phraseIsFound = (wordings[0]?.weight ?? 0) >= SYNONYM_WEIGHT;
+    const isSmallTalk = part.every((word) => isStopWord(word) || isFiller(word));
+    // A place says whose rule is wanted, not what about.
+    const share = isSmallTalk || countriesIn(said).length ? FILLER_WEIGHT : insidePhrase ? INSIDE_PHRASE_WEIGHT : 1;
+    ideas.set(phrase, { said, topic: entriesFor(phrase, vocabulary)[0]?.topic, weight: weight * share, wordings });
   };
 
   let phraseEnd = 0;
   for (const [start, word] of words.entries()) {
-    for (
-      let length = Math.min(LONGEST_PHRASE, words.length - start);
-      length > 1 && start + length > phraseEnd;
-      length--
-    ) {
-      if (!entriesFor(terms.slice(start, start + length).join(' ')).length) continue;
-      const isSmallTalk = words.slice(start, start + length).every(isStopWord);
-      add(start, length, isSmallTalk ? T('SMALL', 0.4) : T('PHRASE', 1));
-      phraseEnd = start + length;
+    for (let end = Math.min(start + LONGEST_PHRASE, words.length); end > Math.max(start + 1, phraseEnd); end--) {
+      if (!entriesFor(termsOfWords(words.slice(start, end)).join(' '), vocabulary).length) continue;
+      add(words.slice(start, end), false);
+      phraseEnd = end;
     }
-    if (!isStopWord(word)) add(start, 1, start < phraseEnd ? INSIDE_PHRASE_WEIGHT : 1);
+    if (!isStopWord(word)) add([word], start < phraseEnd);
   }
   return ideas;
 }

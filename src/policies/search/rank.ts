@@ -1,15 +1,12 @@
 import type { Snapshot } from '../snapshot.ts';
 import type { Idea } from './query.ts';
 
-const T = (name: string, value: number) => Number(process.env[`T_${name}`] ?? value);
-const SATURATION = T('K1', 1.2);
-const LENGTH_PENALTY = T('B', 0.5);
-const DOCUMENT_SATURATION = T('DK1', 2);
-const DOCUMENT_LENGTH_PENALTY = T('DB', 0.6);
-const DOCUMENT_SHARE = T('DOC', 0.6);
-const NEIGHBOUR_SHARE = T('NEAR', 0.15);
-const FURTHER_WORDING_SHARE = T('MORE', 0.25);
-const CAP = T('CAP', 1.2);
+const SATURATION = 1.5;
+const LENGTH_PENALTY = 0.4;
+const DOCUMENT_SATURATION = 1.5;
+const DOCUMENT_LENGTH_PENALTY = 0.75;
+const DOCUMENT_SHARE = 0.5;
+const FURTHER_WORDING_SHARE = 0.4;
 
 /** Adds up ideas. Within one idea the best wording counts in full, and the others a little. */
 class Scores {
@@ -40,7 +37,7 @@ const saturate = (count: number, k: number, b: number, relativeLength: number) =
   (count * (k + 1)) / (count + k * (1 - b + b * relativeLength));
 
 /**
- * BM25 over ideas, for each passage and for its document, with a share of its neighbours' scores.
+ * BM25 over ideas, for each passage, plus a share of the same for its document.
  * `boosts` has a factor for each document: 0 leaves it out.
  */
 export function rank(snapshot: Snapshot, ideas: Idea[], boosts: Float32Array, limit: number) {
@@ -49,10 +46,8 @@ export function rank(snapshot: Snapshot, ideas: Idea[], boosts: Float32Array, li
   const documents = new Scores(boosts.length);
 
   for (const idea of ideas) {
-    const own = idea.wordings[0]?.weight === 1 ? idea.wordings[0].rarity * CAP : Number.POSITIVE_INFINITY;
     for (const wording of idea.wordings) {
-      // A rare synonym says no more about the question than the word that the asker used.
-      const weight = idea.weight * wording.weight * Math.min(wording.rarity, own);
+      const weight = idea.weight * wording.weight * wording.rarity;
       const list = snapshot.postings.of(wording.phrase);
       let inDocument = 0;
       for (let i = 0; i < list.passages.length; i++) {
@@ -73,14 +68,11 @@ export function rank(snapshot: Snapshot, ideas: Idea[], boosts: Float32Array, li
   }
 
   const best: { id: number; score: number }[] = [];
-  const scoreIn = (document: number, id: number) => (documentOf[id] === document ? (passages.total[id] ?? 0) : 0);
   for (let id = 1; id < documentOf.length; id++) {
     const document = documentOf[id] ?? -1;
     const own = passages.total[id] ?? 0;
-    const beside = Math.max(scoreIn(document, id - 1), scoreIn(document, id + 1));
-    if (own + beside === 0) continue;
-    const score =
-      (own + NEIGHBOUR_SHARE * beside + DOCUMENT_SHARE * (documents.total[document] ?? 0)) * (boosts[document] ?? 0);
+    if (own === 0) continue;
+    const score = (own + DOCUMENT_SHARE * (documents.total[document] ?? 0)) * (boosts[document] ?? 0);
     if (best.length === limit && score <= (best.at(-1)?.score ?? 0)) continue;
     best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { id, score });
     if (best.length > limit) best.pop();

@@ -3,6 +3,7 @@ import { distance } from 'fastest-levenshtein';
 import englishWordsPath from 'word-list';
 import type { Database } from '../../store/database.ts';
 import { once } from '../../support/lists.ts';
+import { placesIn } from '../places.ts';
 
 const NEWLINE = 10;
 const englishWords = once(() => readFileSync(englishWordsPath));
@@ -34,8 +35,8 @@ function slips(a: string, b: string): number {
  * A real word is never repaired: "wine" is not a slip for "line".
  */
 export function repairsFor(index: Database, word: string): { word: string; slips: number }[] {
-  if (!/^[a-z]{4,25}$/.test(word) || isEnglish(word)) return [];
-  const allowed = word.length > 6 ? 2 : 1;
+  if (!/^[a-z]{4,25}$/.test(word) || isEnglish(word) || placesIn(word).length) return [];
+  const allowed = word.length > 7 ? 2 : 1;
   const range = [word[0], `${word[0]}~`, word.length - allowed, word.length + allowed];
   return index
     .column<string>('SELECT word FROM words WHERE word BETWEEN ? AND ? AND length(word) BETWEEN ? AND ?', ...range)

@@ -15,6 +15,21 @@ const STOP_WORDS = new Set(
   whom whos whose why will with wondering wont would wouldnt yes yet you youre yours`.split(/\s+/),
 );
 
+/** Everyday words that carry a story along. Formal documents rarely use them, which would make them look significant. */
+const FILLERS = new Set(
+  `able actual ago allowed almost along already always another anymore around ask asked asking away back bad best better big bit
+  came come coming company couple currently day days did done else end enough everyone everything far feel few find fine first
+  found friday gave give given good great guess happen happened happens hear heard help hmm hope idea instead keep keeps kinda
+  last later least left less little long look looking looks lot lots made make makes making mean means monday month months
+  morning new next nice night nothing ok okay old omg once ones own people possible pretty probably problem put quite random
+  rather ready real recently right rule rules said saw saying see seem seems seen send set since soon sorry start started
+  take takes taking tell thinking thought three through thursday til till time today told tomorrow tonight took totally tried
+  try trying tuesday two ugh until use used using usually wednesday week weeks went whole without work working works wrong
+  yeah year years yesterday policy policies`.split(/\s+/),
+);
+
+export const isFiller = (word: string): boolean => FILLERS.has(word);
+
 /** Workplace words that the stemmer would run together with unrelated ones. */
 const OWN_STEMS =
   /^(internal|internation|personal|personnel|expensive|universit|organic|probation|liabil|authorit|generous)/;

@@ -1,5 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import { type Answer, type Citation, withoutMarkers } from '../../agent/types.ts';
+import { withoutTables } from '../../policies/sentences.ts';
 import { clip } from '../../support/text.ts';
 import type { FullRun } from '../../traces/runs.ts';
 import type { SlackSettings } from '../context.ts';
@@ -56,7 +57,9 @@ export function answerMessage(
     note(`[${index + 1}] ${sourceLine(citation)}${answer.quoted ? '' : `\n${quoted(citation.quote)}`}`),
   );
   return {
-    text: escapeText(splitText(withoutMarkers(answer.text).replace(/^> /gm, ''), NOTIFICATION_CHARS)[0] ?? ''),
+    text: escapeText(
+      splitText(withoutTables(withoutMarkers(answer.text)).replace(/^> /gm, ''), NOTIFICATION_CHARS)[0] ?? '',
+    ),
     blocks: [
       ...(repeatQuestion ? [note(`You asked: ${escapeText(clip(question, 500))}`)] : []),
       ...splitText(safeMarkdown(answer.text), MARKDOWN_CHARS).map((text): KnownBlock => ({ type: 'markdown', text })),

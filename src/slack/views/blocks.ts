@@ -9,6 +9,7 @@ import type {
   SectionBlock,
   StaticSelect,
 } from '@slack/types';
+import { withoutTables } from '../../policies/sentences.ts';
 import { clip } from '../../support/text.ts';
 import { defuse, escapeText, splitText } from './text.ts';
 
@@ -53,7 +54,7 @@ export const verbatim = (text: string): KnownBlock[] =>
 
 /** A short quotation for mrkdwn. */
 export const quoted = (text: string, limit = 500): string =>
-  escapeText(clip(text.replace(/^\|( --- \|)+\n/gm, '').replace(/\n+/g, '\n'), limit)).replace(/^/gm, '> ');
+  escapeText(clip(withoutTables(text).replace(/\n+/g, '\n'), limit)).replace(/^/gm, '> ');
 
 export const button = (label: string, action_id: string, value?: string, more?: Partial<Button>): Button => ({
   type: 'button',

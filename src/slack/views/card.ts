@@ -5,6 +5,7 @@ import type { Case } from '../../evals/cases/schema.ts';
 import { type Candidate, VERDICTS } from '../../feedback/candidates.ts';
 import { type Card, type Comment, subjectOf } from '../../feedback/card.ts';
 import { type Review, verdictsFor } from '../../feedback/review.ts';
+import { withoutTables } from '../../policies/sentences.ts';
 import { clip, count } from '../../support/text.ts';
 import { describeSpan } from '../../traces/describe.ts';
 import type { FullRun } from '../../traces/runs.ts';
@@ -13,7 +14,7 @@ import { actions, button, divider, field, modal, note, option, quoted, section, 
 import { commentOf } from './notices.ts';
 import { escapeText } from './text.ts';
 
-const titled = (title: string, text: string) => [section(`*${title}*`), ...verbatim(clip(text, 5000))];
+const titled = (title: string, text: string) => [section(`*${title}*`), ...verbatim(clip(withoutTables(text), 5000))];
 
 function commentBlocks(comment: Comment): KnownBlock[] {
   const { support } = comment;

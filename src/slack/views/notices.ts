@@ -84,7 +84,7 @@ export function correctionMessage(correction?: string, source?: PolicyDocument):
     text: escapeText(`${text} ${correction ?? ''}`.trim()),
     blocks: [
       section(`*Correction.* ${text}`),
-      ...verbatim(correction?.replace(/^\|( --- \|)+\n/gm, '') ?? ''),
+      ...verbatim(correction ?? ''),
       ...(source ? [note(`Source: ${link(source.url, source.title)}`)] : []),
     ],
   };

@@ -1,0 +1,39 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { print, styled, table } from '../src/cli/output/terminal.ts';
+import { type CommonOptions, openProject } from '../src/cli/project.ts';
+import { refreshIndex } from '../src/policies/indexing/refresh.ts';
+import { quantile } from '../src/support/lists.ts';
+
+const scratchRoot = mkdtempSync(join(tmpdir(), 'policybot-bench-'));
+process.on('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));
+
+export const scratch = () => mkdtempSync(join(scratchRoot, 'run-'));
+
+/** A project with default settings and its own data, whatever the current folder holds. */
+export async function benchProject(options: CommonOptions, variables: NodeJS.ProcessEnv = {}, dir = scratch()) {
+  const project = await openProject(options, { dir, variables, now: Date.now });
+  await refreshIndex(project.bot.library.index, project.policiesDir);
+  return project;
+}
+
+export async function timed(work: () => unknown): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+export async function timeEach<Item>(items: Item[], work: (item: Item) => unknown): Promise<number[]> {
+  const times: number[] = [];
+  for (const item of items) times.push(await timed(() => work(item)));
+  return times;
+}
+
+export const repeat = (times: number, work: () => unknown) => timeEach(Array.from({ length: times }), work);
+
+export const ms = (values: number[], q = 0.5) => `${quantile(values, q).toFixed(quantile(values, q) < 10 ? 2 : 0)} ms`;
+
+export function printTable(title: string, head: string[], rows: (string | number)[][]): void {
+  print(`\n${styled('bold', title)}\n${table([head, ...rows.map((row) => row.map(String))])}`);
+}

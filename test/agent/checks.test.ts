@@ -1,0 +1,87 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { checkWorking } from '../../src/agent/checks/arithmetic.ts';
+import { figuresIn, statedIn } from '../../src/agent/checks/figures.ts';
+import { foreignLinks } from '../../src/agent/checks/links.ts';
+import { isSensitive } from '../../src/agent/sensitive.ts';
+
+function isSupported(answer: string, source: string): boolean {
+  const isStated = statedIn([source]);
+  const { problems, results, rest } = checkWorking(answer, isStated);
+  return (
+    !problems.length &&
+    figuresIn(rest, { bareWords: false }).every((figure) => isStated(figure) || results.has(figure.value))
+  );
+}
+
+test.each([
+  ['2 weeks', "two weeks' notice"],
+  ['**twenty-five** days', '25 working days'],
+  ['a 30-day limit', 'within thirty (30) calendar days'],
+  ['£1500', 'up to £1,500.00'],
+  ['€75', '75 euros'],
+  ['$2,000', 'a $2k budget'],
+  ['20%', '20 per cent'],
+  ['March 31st', 'by 31 March'],
+  ['in March', 'by 31 March'],
+  ['1 April 2026', '2026-04-01'],
+  ['9:30am', 'from 09:30'],
+  ['5 days', 'between 5 and 10 days'],
+  ['1 week', 'a week'],
+  ['25 days', '| Country | Entitlement |\n| UK | 25 |'],
+  ['One of two options, see §4 or section 7.\n3. Ask first', 'nothing'],
+  ['4 × £75 = £300, so £300', '£75 a head for 4 people'],
+  ['3 nights x €190 = €570', '€190 for 3 nights'],
+  ['25 * 3 / 5 = 15 days', '25 days, three days'],
+  ['(25 + 5) × 50% = 15', '25 days, 5 days, 50%'],
+  ['25 - 7 = 18 days, and 18 ÷ 2 = 9 days', '25 days, 7 days'],
+  ['25 × 7/12 ≈ 14.5 days', '25 days, 7 months'],
+])('"%s" is supported by "%s"', (answer, source) => expect(isSupported(answer, source)).toBe(true));
+
+test.each([
+  ['5 days', '25 days'],
+  ['5 days', '2.5 days'],
+  ['5 weeks', '5 days'],
+  ['$75', '£75'],
+  ['£75.50', '£75'],
+  ['eighteen days', '25 days'],
+  ['a hundred pounds', '£75'],
+  ['31 May', '31 March'],
+  ['in June', '31 March'],
+  ['4 weeks', 'see §4 for weeks'],
+  ['half a day', 'one day'],
+  ['25 × 3/5 = 18 days', '25 days, three days'],
+  ['25 + 9 = 34 days', '25 days'],
+  ['25 + 5 = 30 days', '25 days'],
+  ['5 × 7 = 35 days', '25 days'],
+])('"%s" is not supported by "%s"', (answer, source) => expect(isSupported(answer, source)).toBe(false));
+
+test('any text supports itself, and no other amount', () => {
+  const unit = fc.constantFrom('£#', '$#', '# days', '# working weeks', '#%', '#-month');
+  const amount = fc.integer({ min: 2, max: 99_999 });
+  fc.assert(
+    fc.property(unit, amount, amount, fc.stringMatching(/^[a-z ]{0,20}$/), (form, a, b, noise) => {
+      const source = `${noise}: ${form.replace('#', a.toLocaleString('en-US'))}.`;
+      expect(isSupported(form.replace('#', String(b)), source)).toBe(a === b);
+      expect(isSupported(source, source)).toBe(true);
+    }),
+    { seed: 1 },
+  );
+});
+
+test.each([
+  ['**https://example.com/a_(b)**, [here](https://example.com/a_(b)#top) or mailto:hr@example.com', []],
+  ['e.g. the U.S. rule, i.e. v2.1, at example.com.', []],
+  ['https://example.com/other', ['https://example.com/other']],
+  ['https://example.com.evil.test', ['https://example.com.evil.test']],
+  ['[x](slack://open) <https://evil.test|x> hr@evil.test', ['slack://open', 'https://evil.test', 'hr@evil.test']],
+  ['HTTPS://EVIL.TEST and [a]\n\n[a]: //evil.test/b', ['//evil.test/b', 'https://evil.test']],
+])('foreign links in %j', (text, links) =>
+  expect(foreignLinks(text, ['https://example.com/a_(b) hr@example.com'])).toEqual(links),
+);
+
+test.each([
+  'When is the harassment training due?',
+  'What is the breakdown of my bonus?',
+  "I can't go on holiday in May, can I move it?",
+])('"%s" is an ordinary question', (question) => expect(isSensitive(question)).toBe(false));

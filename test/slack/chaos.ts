@@ -1,0 +1,124 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { openDatabase } from '../../src/store/database.ts';
+import { groupBy } from '../../src/support/lists.ts';
+import { packagePath } from '../../src/support/package.ts';
+import { seeded } from '../random.ts';
+import { cites, drops, fails, startClaude } from '../servers/claude/index.ts';
+import { type Fault, type Message, startSlack } from '../servers/slack/index.ts';
+
+const FAULTS: Fault[] = [
+  { status: 429, retryAfter: 0 },
+  { status: 500 },
+  { status: 500, after: true },
+  { drop: 'before' },
+  { drop: 'after' },
+];
+
+/** Questions, votes and corrections against a real `serve` process, while Slack and Claude misbehave and it is killed. */
+export async function faultRun({
+  dir,
+  events,
+  kills,
+  seed,
+}: {
+  dir: string;
+  events: number;
+  kills: number;
+  seed: number;
+}) {
+  const random = seeded(seed);
+  const pick = <Item>(items: Item[]) => items[Math.floor(random() * items.length)]!;
+  const slack = await startSlack({ autoRetry: true, record: false });
+  const claude = await startClaude(
+    (request) => {
+      if (request.model.includes('haiku')) return fails(529);
+      return random() < 0.1
+        ? pick([fails(429, { retryAfter: 0.05 }), fails(500), drops()])
+        : cites(request, [{ text: 'Yes.', quote: 'carry over' }]);
+    },
+    { latencyMs: 30, record: false },
+  );
+  const people = Array.from({ length: 40 }, (_, index) => slack.addPerson({ name: `p${index}` }));
+  const channels = Array.from({ length: 10 }, (_, index) => slack.addChannel({ name: `c${index}`, members: people }));
+  writeFileSync(join(dir, 'policybot.yml'), 'limits: { questions_per_hour: 100000, daily_usd: 100000 }');
+  const env = {
+    ...{
+      SLACK_BOT_TOKEN: slack.botToken,
+      SLACK_APP_TOKEN: slack.appToken,
+      SLACK_API_URL: slack.apiUrl,
+      PORT: '0',
+      LISTEN_HOST: '127.0.0.1',
+    },
+    ...{ ANTHROPIC_API_KEY: claude.apiKey, ANTHROPIC_BASE_URL: claude.url },
+  };
+
+  let bot: ChildProcess | undefined;
+  const kill = async () => bot?.kill('SIGKILL') && (await once(bot, 'exit'));
+  async function restart() {
+    await kill();
+    await slack.until(() => !slack.connected);
+    bot = spawn(process.execPath, [packagePath('dist/cli/main.js'), 'serve', '--policies', packagePath('policies')], {
+      cwd: dir,
+      env,
+      stdio: 'ignore',
+    });
+    await slack.until(() => slack.connected, 30_000);
+  }
+
+  const questions: Promise<Message>[] = [];
+  const feedback = new Map<string, Promise<unknown>>();
+  function act(number: number): void {
+    const person = pick(people);
+    const answer = pick(slack.botMessages(pick(channels)));
+    const kind = random() < 0.5 ? 'vote' : 'correction';
+    const key = `${kind} ${person.id} ${answer?.ts}`;
+    if (answer && random() < 0.3 && !feedback.has(key)) {
+      feedback.set(
+        key,
+        kind === 'vote'
+          ? person.react(answer, '-1')
+          : person.say(answer.channel, "that's wrong and outdated", { thread: answer }),
+      );
+      return;
+    }
+    const redelivered = random() < 0.3;
+    const asked = person.mention(pick(channels), `Can I carry over leave, case ${number}?`);
+    questions.push(
+      asked.then(async (message) => (redelivered ? slack.redeliver(message).then(() => message) : message)),
+    );
+  }
+
+  try {
+    await restart();
+    slack.faults = (method) => (method !== 'apps.connections.open' && random() < 0.1 ? pick(FAULTS) : undefined);
+    for (let number = 1; number <= events; number++) {
+      act(number);
+      await setTimeout(random() * 30);
+      if (number % Math.floor(events / kills) === 0) await restart();
+    }
+    const asked = await Promise.all(questions);
+    await Promise.all(feedback.values());
+    const db = openDatabase(join(dir, 'data'));
+    const waiting =
+      'SELECT (SELECT count(*) FROM inbox WHERE job IS NOT NULL) + (SELECT count(*) FROM outbox WHERE post IS NOT NULL)';
+    await slack.until(() => db.value(waiting) === 0, 120_000);
+    const answers = groupBy(slack.botMessages(), ({ thread_ts }) => thread_ts);
+    const counts = asked.map(({ ts }) => answers.get(ts)?.length ?? 0);
+    const result = {
+      questions: asked.length,
+      unanswered: counts.filter((count) => count === 0).length,
+      answeredTwice: counts.filter((count) => count > 1).length,
+      signals: feedback.size,
+      signalsLost: feedback.size - db.value<number>('SELECT count(*) FROM signals')!,
+    };
+    db.close();
+    return result;
+  } finally {
+    await kill();
+    await Promise.all([slack.close(), claude.close()]);
+  }
+}
