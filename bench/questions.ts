@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonLines } from '../src/evals/cases/formats.ts';
 
 const questionSchema = z.object({

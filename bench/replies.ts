@@ -1,5 +1,5 @@
 // npm run bench:replies -- [LABELLED.jsonl...]
-import { z } from 'zod';
+import * as z from 'zod';
 import { readJsonLines } from '../src/evals/cases/formats.ts';
 import { classifyByRules } from '../src/feedback/replies.ts';
 import { share } from '../src/support/lists.ts';

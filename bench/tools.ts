@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,6 +6,7 @@ import { print, styled, table } from '../src/cli/output/terminal.ts';
 import { type CommonOptions, openProject } from '../src/cli/project.ts';
 import { refreshIndex } from '../src/policies/indexing/refresh.ts';
 import { quantile } from '../src/support/lists.ts';
+import { packagePath } from '../src/support/package.ts';
 
 const scratchRoot = mkdtempSync(join(tmpdir(), 'policybot-bench-'));
 process.on('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));
@@ -36,4 +38,20 @@ export const ms = (values: number[], q = 0.5) => `${quantile(values, q).toFixed(
 
 export function printTable(title: string, head: string[], rows: (string | number)[][]): void {
   print(`\n${styled('bold', title)}\n${table([head, ...rows.map((row) => row.map(String))])}`);
+}
+
+export const MAIN = packagePath('dist/bin/main.js');
+
+/** One command as a whole process: its wall time, and its peak memory in MB. */
+export function runCommand(dir: string, args: string[]): { ms: number; mb: number } {
+  const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+  const started = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, ['--import', reportPeak, MAIN, ...args], {
+    cwd: dir,
+    env: {},
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  if (status !== 0 && args[0] !== 'doctor') throw new Error(`policybot ${args.join(' ')} exited ${status}: ${stderr}`);
+  return { ms: performance.now() - started, mb: Math.round(Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024) };
 }

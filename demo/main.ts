@@ -88,7 +88,7 @@ async function botSays(): Promise<Message[]> {
 function engineerRuns(args: string[], linesShown: RegExp): void {
   const options = Object.entries(folders).flatMap(([name, path]) => [`--${name}`, path]);
   const run = { cwd: packagePath('demo'), env: {}, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] } as const;
-  const output = execFileSync(process.execPath, [packagePath('dist/cli/main.js'), ...args, ...options], {
+  const output = execFileSync(process.execPath, [packagePath('dist/bin/main.js'), ...args, ...options], {
     ...run,
     stdio: [...run.stdio],
   });

@@ -72,7 +72,7 @@ export const bytesIn = (dir: string) =>
   execFileSync('find', [dir, '-type', 'f', '-exec', 'cat', '{}', '+'], { encoding: 'latin1', maxBuffer: 2 ** 28 });
 
 export function startCommand(dir: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [packagePath('dist/cli/main.js'), ...args], { cwd: dir, env });
+  const child = spawn(process.execPath, [packagePath('dist/bin/main.js'), ...args], { cwd: dir, env });
   onTestFinished(() => void child.kill('SIGKILL'));
   const output = { out: '', err: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.out += text));

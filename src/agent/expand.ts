@@ -1,5 +1,5 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readStructured, structuredRequest } from '../claude/structured.ts';
 import { countryCode } from '../policies/places.ts';
 import type { QueryPart } from '../policies/search/query.ts';

@@ -1,5 +1,5 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { CallFailure, CallOptions, Reply, Request, Spent } from '../claude/client.ts';
 import { readStructured, type StructuredPrompt, structuredRequest } from '../claude/structured.ts';
 import type { QueryPart } from '../policies/search/query.ts';

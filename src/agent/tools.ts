@@ -1,5 +1,5 @@
 import type { Tool, ToolResultBlockParam, ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
-import { z } from 'zod';
+import * as z from 'zod';
 import { jsonSchemaOf } from '../claude/structured.ts';
 import { countrySchema } from '../policies/places.ts';
 import { workerType } from '../policies/worker-types.ts';

@@ -1,5 +1,5 @@
 import type { Message, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
-import { z } from 'zod';
+import * as z from 'zod';
 import { once } from '../support/lists.ts';
 import type { Budget } from './budget.ts';
 import { costOf, type Price, tokensIn } from './prices.ts';
@@ -32,6 +32,8 @@ export interface Claude {
   call(request: Request, options: CallOptions): Promise<Reply>;
   /** The same connection, charged to another budget. */
   chargedTo(budget: Budget): Claude;
+  /** Loads the SDK now rather than during the first question. */
+  warmUp(): Promise<unknown>;
   describeModel(id: string): Promise<{ ok: true; retiresAt?: string } | (Reply & { ok: false })>;
 }
 
@@ -56,6 +58,7 @@ export function connectToClaude({ apiKey, baseURL, prices }: Connection, budget:
 
   const chargedTo = (budget: Budget): Claude => ({
     chargedTo,
+    warmUp: load,
     async call(request, { timeoutMs, retries = 3 }) {
       if (budget.isSpent()) return { ok: false, failure: 'budget', detail: 'the spending cap is reached' };
       const client = await load();

@@ -1,5 +1,5 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Request, textOf } from './client.ts';
 
 /** The API refuses keywords outside its own subset of JSON Schema, `$schema` among them. */

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGENT_NAMES } from '../agent/agents.ts';
 import { countrySchema } from '../policies/places.ts';
 import { workerTypeSchema } from '../policies/worker-types.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseGlossaryLine } from '../policies/search/glossary.ts';
 import { workerTypeSchema } from '../policies/worker-types.ts';
 import { WEEKDAYS } from '../report/schedule.ts';

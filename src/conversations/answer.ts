@@ -8,6 +8,7 @@ import { dayOf } from '../support/dates.ts';
 import { InputError } from '../support/errors.ts';
 import { newId } from '../support/ids.ts';
 import { sum } from '../support/lists.ts';
+import { whole } from '../support/text.ts';
 import { isModelCall } from '../traces/describe.ts';
 import { type Audiences, type FullRun, type Run, type Source, saveRun } from '../traces/runs.ts';
 import { buildOf } from './build.ts';
@@ -32,7 +33,7 @@ export interface Ask {
   access: Access;
   profile: Profile;
   history?: Turn[];
-  /** Those of the earlier turns. */
+  /** Those that the question or its earlier turns are restricted to already. */
   audiences?: Audiences;
   /** The day whose rules apply, if not today. */
   on?: string;
@@ -49,7 +50,7 @@ export const today = ({ now, timeZone }: Pick<Bot, 'now' | 'timeZone'>): string 
 export function problemWithQuestion(question: string): string | undefined {
   if (!question.trim()) return 'The question is empty. Ask about a policy, such as "How much leave can I carry over?"';
   if (question.length <= MAX_QUESTION_CHARS) return undefined;
-  return `The question has ${question.length.toLocaleString('en-US')} characters, and the limit is 4,000. Please shorten it.`;
+  return `The question has ${whole(question.length)} characters, and the limit is ${whole(MAX_QUESTION_CHARS)}. Please shorten it.`;
 }
 
 /** The one way to an answer. Slack, the terminal, the dashboard and evals all come through here. */

@@ -7,11 +7,11 @@ import { packagePath, VERSION } from '../support/package.ts';
 import type { Build } from '../traces/runs.ts';
 import type { Bot } from './answer.ts';
 
-/** The release, and a hash of the code and data that shape an answer: a version number alone misses local changes. */
+/** The release, and a hash of its code and word lists: a version number alone misses local changes. */
 const codeVersion = once(() => {
-  const folders = ['dist/agent', 'dist/claude', 'dist/policies', 'assets'].map(packagePath);
+  const folders = ['dist/bin', 'assets'].map(packagePath);
   const hashes = folders.flatMap((folder) =>
-    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    readdirSync(folder, 'utf8')
       .filter((name) => /\.(js|txt)$/.test(name))
       .sort()
       .map((name) => fingerprint(readFileSync(join(folder, name)))),

@@ -1,7 +1,10 @@
-import { withoutMarkers } from '../agent/types.ts';
+import { type Citation, withoutMarkers } from '../agent/types.ts';
+import { mayRead } from '../policies/scope.ts';
+import type { Access } from '../policies/types.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
 import { type FullRun, loadRun } from '../traces/runs.ts';
+import type { Bot } from './answer.ts';
 import { mayView, reviewerIn } from './visibility.ts';
 
 const TURNS_REPLAYED = 4;
@@ -47,11 +50,19 @@ export function exchangesIn(db: Database, channel: string, thread: string | null
 }
 
 /** Only questions and answers are replayed, and only those that this reader could be given today. */
-export function historyFrom(db: Database, exchanges: Exchange[], audiences: string[]) {
+export function historyFrom({ db, library }: Bot, exchanges: Exchange[], access: Access) {
+  const isClosed = ({ doc }: Citation) =>
+    [...library.snapshot.documents, ...library.snapshot.withheld].some(
+      (document) => document.id === doc && !mayRead(access, document),
+    );
   const runs = exchanges
     .map(({ run_id }) => loadRun(db, run_id))
     .filter((run): run is FullRun => !!run?.text && run.outcome !== 'handed_over')
-    .filter((run) => mayView(reviewerIn(audiences), { audiences: run.audiences }));
+    .filter(
+      (run) =>
+        mayView(reviewerIn(access.audiences), { audiences: run.audiences }) &&
+        !run.text.answer.citations.some(isClosed),
+    );
   return {
     runIds: runs.map(({ id }) => id),
     isPrivate: runs.some(({ privacy }) => privacy !== 'public'),

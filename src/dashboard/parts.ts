@@ -1,4 +1,5 @@
-import { html } from 'hono/html';
+import { html, raw } from 'hono/html';
+import MarkdownIt from 'markdown-it';
 import type { Html, Page } from './site.ts';
 
 export type Content = Html | string | number | false | undefined | null | Content[];
@@ -33,6 +34,18 @@ export function layout({ title, body }: Page, path: string): Html {
 </body>
 </html>`;
 }
+
+// It escapes HTML, and with these rules off it links to nothing and loads nothing.
+const renderer = new MarkdownIt({ html: false, breaks: true }).disable([
+  'link',
+  'image',
+  'autolink',
+  'reference',
+  'heading',
+  'lheading',
+]);
+
+export const markdown = (text = ''): Html => html`<div class="markdown">${raw(renderer.render(text))}</div>`;
 
 export const empty = (text: Content): Html => html`<p class="empty">${text}</p>`;
 

@@ -3,12 +3,12 @@ import type { Answer, Span } from '../agent/types.ts';
 import { dollars, duration } from '../support/text.ts';
 import { describeSpan } from '../traces/describe.ts';
 import type { Run } from '../traces/runs.ts';
-import { badge, bullets } from './parts.ts';
+import { badge, bullets, markdown } from './parts.ts';
 import type { Html } from './site.ts';
 
 export const answerBlock = ({ text, notes, citations, quoted }: Answer): Html =>
-  html`<p class="words">${text}</p>
-${citations.length > 0 && html`<ol class="sources">${citations.map(({ title, section, quote }) => html`<li><b>${title}</b> · ${section}${!quoted && html`<blockquote class="words">${quote}</blockquote>`}</li>`)}</ol>`}
+  html`${markdown(text)}
+${citations.length > 0 && html`<ol class="sources">${citations.map(({ title, section, quote }) => html`<li><b>${title}</b> · ${section}${!quoted && html`<blockquote>${markdown(quote)}</blockquote>`}</li>`)}</ol>`}
 ${notes.length > 0 && html`<p class="quiet">${notes.join(' ')}</p>`}`;
 
 function stepItem(span: Span, total: number, withPassages: boolean): Html {
@@ -16,7 +16,7 @@ function stepItem(span: Span, total: number, withPassages: boolean): Html {
   const share = (ms: number) => Math.min(100, (100 * ms) / (total || 1)).toFixed(1);
   const passages = hits.map(
     ({ doc, section, score, text }) =>
-      html`<b>${doc}</b> · ${section} <span class="quiet">${score?.toFixed(1)}</span>${text && html`<blockquote class="words">${text}</blockquote>`}`,
+      html`<b>${doc}</b> · ${section} <span class="quiet">${score?.toFixed(1)}</span>${text && html`<blockquote>${markdown(text)}</blockquote>`}`,
   );
   return html`<li>
 <div class="step"><code>${span.tool}</code>${badge(span.outcome)}<span class="quiet">${duration(span.duration_ms)}${span.tokens_in > 0 && ` · ${span.tokens_in} tokens in, ${span.tokens_out} out · ${dollars(span.cost)}`}</span></div>

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { usesModel } from '../agent/agents.ts';
 import { EVERYONE } from '../conversations/visibility.ts';
 import type { Database } from '../store/database.ts';

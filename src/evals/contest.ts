@@ -1,5 +1,5 @@
 import { mean, share, sum } from '../support/lists.ts';
-import { count, dollars, duration, percent } from '../support/text.ts';
+import { count, dollars, duration, percent, whole } from '../support/text.ts';
 import { KINDS } from './cases/schema.ts';
 import { pairedRates, pairsOf, SIGNIFICANCE } from './compare.ts';
 import { scoreShortAnswer } from './grading/short-answer.ts';
@@ -47,7 +47,7 @@ export const CONTEST_COLUMNS: { title: string; cell(row: Row): string }[] = [
   { title: 'Handoffs', cell: (row) => row.handoffs.toFixed(1) },
   { title: 'Self-stopped', cell: (row) => percent(row.stoppedBySelf) },
   { title: 'Capped', cell: (row) => percent(row.stoppedBySelf === null ? null : 1 - row.stoppedBySelf) },
-  { title: 'Tokens', cell: (row) => Math.round(row.tokens).toLocaleString('en-US') },
+  { title: 'Tokens', cell: (row) => whole(row.tokens) },
   { title: 'Cost', cell: (row) => dollars(row.cost) },
   { title: 'Latency', cell: (row) => duration(row.ms) },
   { title: 'Fruitless searches', cell: (row) => percent(row.fruitlessSearches) },

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, percent } from '../support/text.ts';
 import { readYamlFile } from '../support/yaml.ts';
 import type { Summary } from './summary.ts';

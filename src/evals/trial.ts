@@ -55,7 +55,10 @@ export interface TrialSetting {
 }
 
 /** A string is an error that is not the build's fault. */
-async function askCase(item: Case, { botFor, day }: TrialSetting): Promise<Observation | string> {
+async function askCase(
+  { case: item, audiences }: CaseRun,
+  { botFor, day }: TrialSetting,
+): Promise<Observation | string> {
   const problem = problemWithQuestion(item.q);
   if (problem) return { ...NOTHING_SEEN, outcome: 'validation_error', text: problem };
   try {
@@ -65,6 +68,7 @@ async function askCase(item: Case, { botFor, day }: TrialSetting): Promise<Obser
       access: { audiences: item.audience },
       profile: { country: item.country, workerType: item.worker_type },
       history: item.history,
+      audiences,
       on: item.on ?? day,
     });
     const { failure } = run.text.answer;
@@ -77,8 +81,8 @@ async function askCase(item: Case, { botFor, day }: TrialSetting): Promise<Obser
 
 /** One fresh answer, graded. An error gets one more try. */
 export async function runTrial(item: CaseRun, number: number, setting: TrialSetting): Promise<Trial> {
-  const first = await askCase(item.case, setting);
-  const seen = typeof first === 'string' ? await askCase(item.case, setting) : first;
+  const first = await askCase(item, setting);
+  const seen = typeof first === 'string' ? await askCase(item, setting) : first;
   return typeof seen === 'string'
     ? { number, status: 'error', reasons: [seen] }
     : gradeTrial(item, { number, seen }, setting.judge);

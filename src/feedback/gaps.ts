@@ -1,6 +1,6 @@
 import { mayView, type Viewer } from '../conversations/visibility.ts';
 import type { Database } from '../store/database.ts';
-import { groupBy, uniqueBy } from '../support/lists.ts';
+import { groupBy, sum, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 import { type Privacy, questionOf } from '../traces/runs.ts';
 
@@ -16,20 +16,26 @@ export interface Gaps {
 
 /** Questions from Slack that the policies don't cover, or that reviewers found the policies unclear on. */
 export function gapsSince(db: Database, viewer: Viewer, since: number): Gaps {
-  const rows = db.all<{ id: string; topic: string; privacy: Privacy; audiences: string }>(
-    `SELECT id, topic, privacy, audiences FROM run_questions CROSS JOIN runs ON id = run_id
-     WHERE topic IS NOT NULL AND source = 'slack' AND at >= ? ORDER BY run_id DESC`,
+  const groups = db.all<{ topic: string; privacy: Privacy; audiences: string; count: number; ids: string }>(
+    `SELECT topic, privacy, audiences, count(*) AS count, group_concat(id) AS ids FROM run_questions CROSS JOIN runs ON id = run_id
+     WHERE topic IS NOT NULL AND source = 'slack' AND at >= ? GROUP BY topic, privacy, audiences`,
     since,
   );
-  const visible = rows.filter(({ privacy, audiences }) =>
+  const total = (some: typeof groups) => sum(some.map(({ count }) => count));
+  const visible = groups.filter(({ privacy, audiences }) =>
     mayView(viewer, { privacy, audiences: JSON.parse(audiences) }),
   );
   const topics = [...groupBy(visible, ({ topic }) => topic)]
-    .sort(([, a], [, b]) => b.length - a.length)
+    .sort(([, a], [, b]) => total(b) - total(a))
     .slice(0, MOST_TOPICS)
-    .map(([topic, runs]) => {
-      const questions = runs.slice(0, 2 * EXAMPLES).flatMap(({ id }) => questionOf(db, id) ?? []);
-      return { topic, count: runs.length, examples: uniqueBy(questions, wordingKey).slice(0, EXAMPLES) };
+    .map(([topic, some]) => {
+      const latest = some
+        .flatMap(({ ids }) => ids.split(','))
+        .sort()
+        .slice(-2 * EXAMPLES)
+        .reverse();
+      const questions = latest.flatMap((id) => questionOf(db, id) ?? []);
+      return { topic, count: total(some), examples: uniqueBy(questions, wordingKey).slice(0, EXAMPLES) };
     });
-  return { topics, withheld: rows.length - visible.length };
+  return { topics, withheld: total(groups) - total(visible) };
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentConfig } from '../agent/types.ts';
 import { choice, readStructured, structuredRequest } from '../claude/structured.ts';
 import { sum } from '../support/lists.ts';

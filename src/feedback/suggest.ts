@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { figuresIn, statedIn } from '../agent/checks/figures.ts';
 import { quoteOf } from '../agent/citations.ts';
 import { chooseExcerpts } from '../agent/quote/select.ts';
@@ -10,7 +10,7 @@ import { placesIn } from '../policies/places.ts';
 import { excerptsOf, splitSentences, withoutTables } from '../policies/sentences.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import { unique } from '../support/lists.ts';
-import { oneLine } from '../support/text.ts';
+import { oneLine, whole } from '../support/text.ts';
 import type { RunText } from '../traces/runs.ts';
 import { type Card, claimedFigures, searchAround, subjectOf } from './card.ts';
 import type { CaseForm } from './case-form.ts';
@@ -63,7 +63,7 @@ const measuresIn = (text: string) =>
     .filter(({ unit, value }) => unit && !/^[A-Z]/.test(value))
     .map((figure) => ({
       ...figure,
-      written: figure.written.replace(/\d{4,}/, (digits) => Number(digits).toLocaleString('en-US')),
+      written: figure.written.replace(/\d{4,}/, (digits) => whole(Number(digits))),
     }));
 
 /** The figures in a quotation, or else a few of its words. */

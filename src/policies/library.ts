@@ -1,9 +1,10 @@
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
+import { remembering } from '../support/lists.ts';
 import { type Glossary, parseGlossary } from './search/glossary.ts';
 import { Shelf } from './shelf.ts';
 import { type DocumentRules, type IndexedDocument, loadSnapshot, type Snapshot } from './snapshot.ts';
-import type { Access, Passage } from './types.ts';
+import type { Access, Passage, PolicyDocument } from './types.ts';
 
 export interface LibraryOptions extends DocumentRules {
   /** The company's own glossary lines. Asked for on each search, since reviewers add to them. */
@@ -15,16 +16,17 @@ export class Library {
   readonly index: Database;
   readonly #options: LibraryOptions;
   #loaded?: { version: unknown; snapshot: Snapshot };
-  #glossary?: { source: string; glossary: Glossary };
+  readonly #glossaryFrom = remembering(1, (lines) => parseGlossary(lines.split('\n')));
+  readonly #versionOf = remembering(1, fingerprint);
 
   constructor(index: Database, options: LibraryOptions) {
     this.index = index;
     this.#options = options;
   }
 
-  /** Follows the index as other threads and processes update it. */
+  /** Follows the index as other processes update it. */
   get snapshot(): Snapshot {
-    const version = this.index.value("SELECT data_version || '/' || total_changes() FROM pragma_data_version");
+    const version = `${this.index.value('PRAGMA data_version')}/${this.index.value('SELECT total_changes()')}`;
     if (!this.#loaded || this.#loaded.version !== version) {
       this.#loaded = { version, snapshot: this.index.read(() => loadSnapshot(this.index, this.#options)) };
     }
@@ -32,14 +34,11 @@ export class Library {
   }
 
   get companyGlossary(): Glossary {
-    const lines = this.#options.companyTerms();
-    const source = lines.join('\n');
-    if (this.#glossary?.source !== source) this.#glossary = { source, glossary: parseGlossary(lines) };
-    return this.#glossary.glossary;
+    return this.#glossaryFrom(this.#options.companyTerms().join('\n'));
   }
 
   get glossaryVersion(): string {
-    return fingerprint(this.#options.companyTerms().join('\n'));
+    return this.#versionOf(this.#options.companyTerms().join('\n'));
   }
 
   /** What one reader may see of the documents in force on one day. */
@@ -48,9 +47,14 @@ export class Library {
   }
 
   passagesOf({ document, firstPassage, passageCount }: IndexedDocument): Passage[] {
-    return this.index
-      .column<string>('SELECT content FROM passages WHERE id >= ? ORDER BY id LIMIT ?', firstPassage, passageCount)
-      .map((content, offset) => ({ ...JSON.parse(content), id: firstPassage + offset, document }));
+    return Array.from({ length: passageCount }, (_, offset) => this.passage(firstPassage + offset, document));
+  }
+
+  passage(id: number, document: PolicyDocument): Passage {
+    return Object.assign(JSON.parse(this.index.value('SELECT content FROM passages WHERE id = ?', id) ?? ''), {
+      id,
+      document,
+    });
   }
 
   /** A document whatever its dates and audience, for checking cases against. */

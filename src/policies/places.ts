@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { once, unique } from '../support/lists.ts';
 import { readPackageFile } from '../support/package.ts';
 
@@ -23,7 +23,8 @@ const gazetteer = once(() => {
     if (terms.length > 2) common.push(code);
     for (const term of terms) if (!term.startsWith('!')) codes.set(keyOf(wordsOf(term).join(' ')), code);
   }
-  return { names, codes, common };
+  const firstWords = new Set([...codes.keys()].map((name) => name.split(' ')[0]?.toLowerCase()));
+  return { names, codes, common, firstWords };
 });
 
 export const countryName = (code: string): string => gazetteer().names.get(code) ?? code;
@@ -40,9 +41,10 @@ export interface PlaceMention {
 
 export function placesIn(text: string): PlaceMention[] {
   const words = wordsOf(text);
-  const { codes } = gazetteer();
+  const { codes, firstWords } = gazetteer();
   const found: PlaceMention[] = [];
   for (let start = 0; start < words.length; start++) {
+    if (!firstWords.has(words[start]?.toLowerCase())) continue;
     for (let length = Math.min(LONGEST_NAME_IN_WORDS, words.length - start); length > 0; length--) {
       const name = words.slice(start, start + length).join(' ');
       const country = codes.get(name) ?? codes.get(name.toLowerCase());

@@ -1,3 +1,4 @@
+import { remembering } from '../support/lists.ts';
 import { countriesIn } from './places.ts';
 import type { Access, Passage, PolicyDocument, Subject } from './types.ts';
 
@@ -13,14 +14,17 @@ const overlaps = (limit: string[], known: string[]) =>
 export const appliesTo = (subject: Subject, document: Pick<PolicyDocument, 'countries' | 'workerTypes'>): boolean =>
   overlaps(document.countries, subject.countries) && overlaps(document.workerTypes, subject.workerTypes);
 
+const countriesLabelled = remembering(5000, (label) =>
+  /\b(outside|except|other|non|rest of)\b/i.test(label) ? [] : countriesIn(label),
+);
+
 /** Handbooks often mark a country's rule with no metadata: only a table row's label, a heading or the title. */
 export function isForOthers(subject: Subject, { document, section }: Passage, rowLabel = ''): boolean {
   const wanted = [...subject.countries, ...(subject.destinations ?? [])];
   if (!wanted.length) return false;
-  const labels = [rowLabel, section, document.title].filter(
-    (label) => !/\b(outside|except|other|non|rest of)\b/i.test(label),
-  );
-  const named = labels.map(countriesIn).find((countries) => countries.length) ?? document.countries;
+  const named =
+    [rowLabel, section, document.title].map(countriesLabelled).find((countries) => countries.length) ??
+    document.countries;
   return !overlaps(named, wanted) && !(document.countries.length > 1 && named === document.countries);
 }
 

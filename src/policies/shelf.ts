@@ -38,8 +38,9 @@ export class Shelf {
     this.day = day;
   }
 
-  #current() {
-    const { snapshot } = this.#library;
+  /** Passages must be fetched against the index as it is now. For lists of documents, the last look will do. */
+  #current(fresh = false) {
+    const snapshot = (!fresh && this.#stock?.snapshot) || this.#library.snapshot;
     if (this.#stock?.snapshot !== snapshot) {
       const isOnShelf = (document: PolicyDocument) =>
         mayRead(this.#access, document) && isInForce(document, this.day, snapshot.replacements);
@@ -60,7 +61,7 @@ export class Shelf {
   /** Without a limit, as many hits as fill one result for the model. */
   search(parts: QueryPart[], subject: Subject, limit?: number): SearchResult {
     return this.#library.index.read(() => {
-      const { snapshot, onShelf } = this.#current();
+      const { snapshot, onShelf } = this.#current(true);
       const ideas = ideasIn(parts, this.#vocabulary(snapshot, onShelf));
       const boosts = new Float32Array(onShelf.length);
       for (const [position, document] of snapshot.documents.entries()) {
@@ -70,12 +71,11 @@ export class Shelf {
         boosts[position] = ownCountry || ownType ? OWN_RULE_BOOST : 1;
       }
       const ranked = rank(snapshot, ideas, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
-        const entry = snapshot.served[snapshot.documentOf[id] ?? -1];
-        const passages = entry ? this.#library.passagesOf({ ...entry, firstPassage: id, passageCount: 1 }) : [];
-        return passages.map((passage) => ({
-          ...passage,
-          score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1),
-        }));
+        const document = snapshot.documents[snapshot.documentOf[id] ?? -1];
+        const passage = document && this.#library.passage(id, document);
+        return passage
+          ? Object.assign(passage, { score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1) })
+          : [];
       });
       // Each further passage from one document counts for less, so that a wrong guess at the document is not fatal.
       for (const hits of groupBy(ranked, ({ document }) => document).values()) {
@@ -113,7 +113,7 @@ export class Shelf {
   /** A whole document, or the sections that match. Empty when it is not on this shelf, whatever the reason. */
   read(id: string, section?: string): Passage[] {
     const passages = this.#library.index.read(() => {
-      const { snapshot, onShelf } = this.#current();
+      const { snapshot, onShelf } = this.#current(true);
       return snapshot.served
         .filter(({ document }, position) => onShelf[position] && document.id.toLowerCase() === id.toLowerCase())
         .flatMap((entry) => this.#library.passagesOf(entry));

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const OTHER_NAMES: Record<string, string[]> = {
   employee: ['staff', 'staff member', 'permanent employee', 'fte', 'perm'],

@@ -9,6 +9,8 @@ import { eraseFeedbackFrom, eraseFeedbackOn, feedbackFrom } from '../feedback/er
 import type { Database } from '../store/database.ts';
 import { eraseEarlierTurns, eraseRunText, questionOf } from '../traces/runs.ts';
 
+const FLUSH_PATIENCE_MS = 500;
+
 /** A run's text, wherever it is repeated as a message: in its trace, in later turns and in feedback. Figures stay. */
 export function eraseMessageText(db: Database, runId: string): void {
   eraseRunText(db, runId);
@@ -51,11 +53,25 @@ export function forgetPerson(db: Database, person: string): void {
 }
 
 /** Deleted rows are zeroed, but the write-ahead log keeps older pages until it is emptied. False if a reader held it. */
-export const flushDeleted = (db: Database): boolean =>
-  db.sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+export function flushDeleted(db: Database): boolean {
+  // SQLite does not wait for a checkpoint that another connection has under way.
+  for (const deadline = Date.now() + FLUSH_PATIENCE_MS; Date.now() < deadline; ) {
+    if (db.sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0) return true;
+  }
+  return false;
+}
 
 /** Rewrites the file too, since moving rows between pages can leave copies that zeroing misses. */
 export function scrub(db: Database): boolean {
   db.sqlite.exec('VACUUM');
   return flushDeleted(db);
+}
+
+/** About half a second's work. */
+const QUICK_SCRUB_BYTES = 30 * 2 ** 20;
+
+/** Rewriting a large file would stall a serving bot, so that waits for its nightly scrub. */
+export function scrubIfQuick(db: Database): boolean {
+  const bytes = db.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size') ?? 0;
+  return bytes < QUICK_SCRUB_BYTES ? scrub(db) : flushDeleted(db);
 }

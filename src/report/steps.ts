@@ -3,7 +3,7 @@ import { latestEvalId, loadEvalRun } from '../evals/history.ts';
 import { caughtByChecks } from '../evals/summary.ts';
 import type { EvalRun } from '../evals/types.ts';
 import { DAY_MS } from '../support/dates.ts';
-import { count, dollars, percent } from '../support/text.ts';
+import { count, dollars, percent, whole } from '../support/text.ts';
 import { recentRunIds, stepRates, whatRetriesBuy } from '../traces/step-rates.ts';
 
 const COLUMNS = ['Step', 'Per task', 'First try', 'On retry', 'Retries'];
@@ -17,7 +17,6 @@ export function stepsReport({ db, now }: Bot, { volume, days, run }: { volume: n
   const task = whatRetriesBuy(steps, volume);
   const graded = run ?? loadEvalRun(db, latestEvalId(db) ?? '');
   const checks = graded && caughtByChecks(graded);
-  const whole = (value: number) => Math.round(value).toLocaleString('en-US');
 
   const findings = runIds.length
     ? [

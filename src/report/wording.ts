@@ -2,7 +2,7 @@ import { VERDICTS } from '../evals/compare.ts';
 import type { Assessment } from '../evals/gate.ts';
 import { alwaysPasses } from '../evals/types.ts';
 import { ago } from '../support/dates.ts';
-import { count, dollars, duration, oneLine, percent } from '../support/text.ts';
+import { count, dollars, duration, oneLine, percent, whole } from '../support/text.ts';
 import type { Report } from './report.ts';
 
 export type Tone = 'good' | 'bad' | 'neutral' | 'unsure';
@@ -109,13 +109,10 @@ function listsOf({ run, comparison, summary }: Assessment) {
 function figuresOf({ usage, queue, agreement, at }: Report): Wording['figures'] {
   const asked = usage.questions > 0;
   const figures = [
-    [
-      'Questions',
-      `${usage.questions.toLocaleString('en-US')}${usage.private ? ` (${usage.private.toLocaleString('en-US')} private)` : ''}`,
-    ],
+    ['Questions', `${whole(usage.questions)}${usage.private ? ` (${whole(usage.private)} private)` : ''}`],
     ['Answered', percent(asked ? usage.answered / usage.questions : null)],
     ['Votes', `👍 ${usage.up}  👎 ${usage.down}`],
-    ['Time to answer', asked ? `median ${duration(usage.medianMs)}, p95 ${duration(usage.p95Ms)}` : '–'],
+    ['Median / p95 time', asked ? `${duration(usage.medianMs)} / ${duration(usage.p95Ms)}` : '–'],
     ['Cost', dollars(usage.cost)],
     ['Waiting for review', queue.oldestAt ? `${queue.size}, the oldest from ${ago(queue.oldestAt, at)}` : 'none'],
     ...(agreement.pairs ? [['Reviewers agree', `${percent(agreement.agreement)} of ${agreement.pairs}`]] : []),

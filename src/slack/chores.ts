@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { reviewerIn } from '../conversations/visibility.ts';
 import { readFileCases } from '../evals/cases/suite.ts';
 import type { EvalOptions } from '../evals/runner.ts';
@@ -15,8 +15,9 @@ import type { Context } from './context.ts';
 import { announce } from './news.ts';
 import { reportPosts } from './views/report.ts';
 
+const PAUSE_MS = 25;
 /** However busy the bot is, the suite still inches on. */
-const LONGEST_WAIT_MS = 5000;
+const LONGEST_WAIT_MS = 3000;
 
 export interface WeeklyReport {
   channel?: string;
@@ -32,9 +33,13 @@ export async function weeklyReport(
 ) {
   if (!channel) return;
   const giveWay = async () => {
-    await setImmediate();
-    for (let waited = 0; context.inbox.lanes.load > 0 && waited < LONGEST_WAIT_MS && !signal.aborted; waited += 50)
-      await setTimeout(50);
+    await setTimeout(PAUSE_MS);
+    for (
+      let waited = 0;
+      !context.inbox.lanes.isQuietFor(PAUSE_MS) && waited < LONGEST_WAIT_MS && !signal.aborted;
+      waited += PAUSE_MS
+    )
+      await setTimeout(PAUSE_MS);
   };
   const job = {
     bot: context.desk.bot,

@@ -1,9 +1,9 @@
 import { runsAskedBy } from '../conversations/threads.ts';
-import { forgetPerson, scrub } from '../privacy/erase.ts';
+import { forgetPerson } from '../privacy/erase.ts';
 import type { Database } from '../store/database.ts';
 
-/** Erases a person, with whatever is still queued from or for them. Returns the slow step that clears the file's bytes. */
-export function forgetEverywhere(db: Database, person: string): () => boolean {
+/** Erases a person, with whatever is still queued from or for them. */
+export function forgetEverywhere(db: Database, person: string): void {
   db.write(() => {
     db.run('UPDATE inbox SET job = NULL, person = NULL WHERE person = ?', person);
     db.run(
@@ -13,5 +13,4 @@ export function forgetEverywhere(db: Database, person: string): () => boolean {
     );
     forgetPerson(db, person);
   });
-  return () => scrub(db);
 }

@@ -4,6 +4,7 @@ import type { Bot } from '../conversations/answer.ts';
 import type { IndexLocation } from '../policies/indexing/index-file.ts';
 import type { Patience } from '../policies/indexing/refresh.ts';
 import { watchFolder } from '../policies/indexing/watch.ts';
+import { scrub } from '../privacy/erase.ts';
 import { InputError } from '../support/errors.ts';
 import { errorFields, type Log } from '../support/log.ts';
 import { answerListeners, listenForCommand } from './actions/answers.ts';
@@ -114,7 +115,15 @@ export async function serve(options: ServeOptions) {
   outbox.resume();
 
   // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
-  const timers = [cron.schedule('* * * * *', everyMinute), cron.schedule('17 * * * *', everyHour)];
+  const everyNight = () => chore('scrub', () => scrub(options.bot.db));
+  const timers = Object.entries({ '* * * * *': everyMinute, '17 * * * *': everyHour, '43 3 * * *': everyNight }).map(
+    ([when, work]) =>
+      cron.schedule(when, work, {
+        timezone: options.bot.timeZone,
+        missedExecutionTolerance: 30_000,
+        suppressMissedWarning: true,
+      }),
+  );
   let indexed = options.bot.library.snapshot;
   const afterLook = (error?: unknown) =>
     chore('look', () => {

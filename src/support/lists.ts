@@ -36,3 +36,17 @@ export function once<T>(make: () => T): () => T {
     return made.value;
   };
 }
+
+/** Remembers results by their input, and starts afresh when it holds `most` of them. */
+export function remembering<Result>(most: number, compute: (input: string) => Result): (input: string) => Result {
+  const known = new Map<string, Result>();
+  return (input) => {
+    let result = known.get(input);
+    if (result === undefined) {
+      if (known.size >= most) known.clear();
+      result = compute(input);
+      known.set(input, result);
+    }
+    return result;
+  };
+}

@@ -9,8 +9,10 @@ export function clip(text: string, length: number): string {
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-export const count = (n: number, noun: string, plural = `${noun}s`): string =>
-  `${n.toLocaleString('en-US')} ${n === 1 ? noun : plural}`;
+/** Rounded, with commas. `toLocaleString` would cost each command 15 ms of loading. */
+export const whole = (n: number): string => String(Math.round(n)).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const count = (n: number, noun: string, plural = `${noun}s`): string => `${whole(n)} ${n === 1 ? noun : plural}`;
 
 export const percent = (share: number | null, digits = 0): string =>
   share === null ? '–' : `${(share * 100).toFixed(digits)}%`;

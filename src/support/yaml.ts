@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { describeIssues, InputError, messageOf } from './errors.ts';
 import { readTextFile } from './text.ts';
 

@@ -28,7 +28,7 @@ test('every page works in Chromium: light and dark, wide and narrow, by keyboard
   await cli(dir, ['compare', '--agents', 'loop,pipeline'], { env: keyFor(claude) });
   writeFiles(dir, {
     'policies/a.txt': `Parking is free ${SCRIPT} again.`,
-    'policies/travel.md': String(HANDBOOK['policies/travel.md']).replace('owner: Finance', 'audience: nobody'),
+    'policies/travel.md': String(HANDBOOK['policies/travel.md']).replace('owner: Finance', 'owner: ['),
   });
   await cli(dir, ['eval']);
   await (await open(dir)).ask('Do we get a <b>sabbatical</b>?', { source: 'slack' });

@@ -88,6 +88,10 @@ test('a candidate, its case, the report, exports and the baseline all keep to th
   expect(w.text(w.rita.modal)).toContain('in the suite');
 
   outsiders.push(await w.tab(w.omar, 'cases'), await w.tab(w.omar, 'activity'));
+  // Asked from outside the audience, the case retrieves nothing restricted, but its question is restricted all the same.
+  w.project.bot.db.run("UPDATE cases SET content = json_set(content, '$.audience', json('[]'))");
+  const { cases } = (await cli(w.dir, ['eval', '--json'])).json();
+  outsiders.push((await cli(w.dir, ['trace', cases[1].trials[0].run_id])).out);
   for (const command of [
     'eval',
     'eval --json',

@@ -61,7 +61,7 @@ export async function faultRun({
   async function restart() {
     await kill();
     await slack.until(() => !slack.connected);
-    bot = spawn(process.execPath, [packagePath('dist/cli/main.js'), 'serve', '--policies', packagePath('policies')], {
+    bot = spawn(process.execPath, [packagePath('dist/bin/main.js'), 'serve', '--policies', packagePath('policies')], {
       cwd: dir,
       env,
       stdio: 'ignore',

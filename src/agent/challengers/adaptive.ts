@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fallBack } from '../fallbacks.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Answer } from '../types.ts';

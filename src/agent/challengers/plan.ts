@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { z } from 'zod';
+import * as z from 'zod';
 import { fallBack } from '../fallbacks.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Answer } from '../types.ts';

@@ -36,6 +36,12 @@ const CURRENCIES: Record<string, string> = { gbp: '£', pound: '£', usd: '$', d
 const CURRENCY_NAME = Object.keys(CURRENCIES).join('|');
 const AMOUNT = '\\d+(?:\\.\\d+)?';
 
+const SCALED_AMOUNT = new RegExp(`(?<=[£$€] ?)(${AMOUNT}) ?(k|m|million)\\b`, 'gi');
+const CURRENCY_AFTER_AMOUNT = new RegExp(
+  `(?<![\\d.])[£$€]?(${AMOUNT}) ?(?:(${CURRENCY_NAME})s?\\b|([£€])(?! ?\\d))`,
+  'gi',
+);
+
 /** One spelling for each figure: "Two (2) weeks" is "2 weeks", and "1,500.00 euros" is "€1500". */
 export function normaliseFigures(text: string, keepWord: (following: string) => boolean = () => false): string {
   return text
@@ -50,14 +56,9 @@ export function normaliseFigures(text: string, keepWord: (following: string) => 
     .replace(/(?<=\d)(?: ?½| and a half)/g, '.5')
     .replace(/(?<![\d,])\d{1,3}(?:,\d{3})+(?!\d)/g, (number) => number.replaceAll(',', ''))
     .replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => String(Number(number)))
-    .replace(new RegExp(`(?<=[£$€] ?)(${AMOUNT}) ?(k|m|million)\\b`, 'gi'), (_, n, scale) =>
-      String(n * (/k/i.test(scale) ? 1e3 : 1e6)),
-    )
+    .replace(SCALED_AMOUNT, (_, n, scale) => String(n * (/k/i.test(scale) ? 1e3 : 1e6)))
     .replace(/\b(gbp|usd|eur) ?(?=\d)/gi, (_, name) => CURRENCIES[name.toLowerCase()] ?? '')
-    .replace(
-      new RegExp(`(?<![\\d.])[£$€]?(${AMOUNT}) ?(?:(${CURRENCY_NAME})s?\\b|([£€])(?! ?\\d))`, 'gi'),
-      (_, n, name, sign) => (sign ?? CURRENCIES[name.toLowerCase()]) + n,
-    )
+    .replace(CURRENCY_AFTER_AMOUNT, (_, n, name, sign) => (sign ?? CURRENCIES[name.toLowerCase()]) + n)
     .replace(/([£$€]) (?=\d)/g, '$1')
     .replace(/(?<=\d) ?(?:per ?cent\b|%)/gi, '%');
 }
@@ -71,6 +72,13 @@ const HAS_UNIT = new RegExp(`^(?: \\(\\d+\\)| and a half)?(?:${UNIT}| ?(?:%|per 
 const MEASURE = new RegExp(
   `([£$€])?(?<![\\p{L}\\d.])(${AMOUNT})(?:(?= ?(?:-|–|to|or) ?${AMOUNT}(%|${UNIT}))|(%|${UNIT}))?`,
   'giu',
+);
+
+const DAY_THEN_MONTH = new RegExp(`(?<![\\d£$€.])(${DAY})(?: of)? (${MONTH})`, 'g');
+const MONTH_THEN_DAY = new RegExp(`\\b(${MONTH}) (${DAY})`, 'g');
+const NAMED_DAY_OR_MONTH = new RegExp(
+  `\\b(?!May)(?:${MONTHS.join('|')}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)`,
+  'g',
 );
 
 /** Numbers that point into a document or number a list, and so claim nothing. */
@@ -91,13 +99,9 @@ export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
       for (const day of readingsOfDate(date)) takeDay(day.slice(5, 7), day.slice(8), date);
       return ` ${/\d{4}/.exec(date)?.[0]} `;
     })
-    .replace(new RegExp(`(?<![\\d£$€.])(${DAY})(?: of)? (${MONTH})`, 'g'), (written, day, month) =>
-      takeDay(month, day, written),
-    )
-    .replace(new RegExp(`\\b(${MONTH}) (${DAY})`, 'g'), (written, month, day) => takeDay(month, day, written))
-    .replace(new RegExp(`\\b(?!May)(?:${MONTHS.join('|')}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)`, 'g'), (name) =>
-      take(name, 'date', name),
-    )
+    .replace(DAY_THEN_MONTH, (written, day, month) => takeDay(month, day, written))
+    .replace(MONTH_THEN_DAY, (written, month, day) => takeDay(month, day, written))
+    .replace(NAMED_DAY_OR_MONTH, (name) => take(name, 'date', name))
     .replace(/\b(\d\d?)(?:(?:[:.](\d\d?))? ?([ap])\.?m\b|:(\d\d))/gi, (written, hour, minutes, half, plainMinutes) => {
       const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
       return take(`${hours}:${(minutes ?? plainMinutes ?? '').padEnd(2, '0')}`, 'date', written);

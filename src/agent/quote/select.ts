@@ -4,7 +4,7 @@ import { phraseOf } from '../../policies/search/terms.ts';
 import { type Excerpt, excerptsOf, isListItem, rowLabel } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
 import type { Hit, Subject } from '../../policies/types.ts';
-import { sum } from '../../support/lists.ts';
+import { remembering, sum } from '../../support/lists.ts';
 import { figuresIn } from '../checks/figures.ts';
 import type { Evidence } from '../citations.ts';
 
@@ -29,11 +29,12 @@ export interface Choice extends Evidence {
   relevance: number;
 }
 
-const padded = (text: string) => ` ${phraseOf(text)} `;
+const padded = remembering(5000, (text) => ` ${phraseOf(text)} `);
+const hasMeasure = remembering(5000, (text) => figuresIn(text).some(({ unit }) => unit || text.startsWith('|')));
 const importance = ({ weight, wordings, topic }: Idea) =>
   weight * (wordings[0]?.rarity ?? UNKNOWN_RARITY[topic ? 'term' : 'other']);
 const presence = ({ wordings }: Idea, terms: string) =>
-  Math.max(0, ...wordings.map(({ phrase, weight }) => (terms.includes(` ${phrase} `) ? weight : 0)));
+  wordings.reduce((most, { phrase, weight }) => (weight > most && terms.includes(` ${phrase} `) ? weight : most), 0);
 
 /** For each of the best hits, the excerpts that best answer the question. Best first. */
 export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, subject: Subject): Choice[] {
@@ -49,7 +50,7 @@ export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, 
       if (isForOthers(subject, passage, rowLabel(excerpt))) return 0;
       const terms = padded(`${excerpt.header ?? ''} ${excerpt.text}`);
       const match = shareOf((idea) => Math.max(presence(idea, terms), HEADING_SHARE * presence(idea, heading)));
-      const hasFigure = wantsFigure && figuresIn(excerpt.text).some(({ unit }) => unit || excerpt.header);
+      const hasFigure = wantsFigure && hasMeasure(excerpt.text);
       return (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) * (excerpt.text.endsWith('?') ? 0.9 : 1);
     });
     const best = Math.max(0, ...scores);

@@ -1,4 +1,4 @@
-import { heldOn } from '../../privacy/erase.ts';
+import { heldOn, scrub } from '../../privacy/erase.ts';
 import { forgetEverywhere } from '../../slack/forget.ts';
 import { backUp } from '../../store/backup.ts';
 import { wallClock } from '../../support/dates.ts';
@@ -26,7 +26,8 @@ export function forget({ bot: { db } }: Project, options: CommonOptions, person:
       `"${person}" is not a Slack member id. It looks like U0123ABCD: see "Copy member ID" on their profile.`,
     );
   const { questions, feedback } = heldOn(db, person);
-  const isScrubbed = forgetEverywhere(db, person)();
+  forgetEverywhere(db, person);
+  const isScrubbed = scrub(db);
   show(
     options,
     { questions: questions.length, feedback: feedback.length },

@@ -1,9 +1,10 @@
 import pino from 'pino';
-import { refreshOffThread, WHILE_SERVING } from '../../policies/indexing/watch.ts';
+import { refreshInBackground, WHILE_SERVING } from '../../policies/indexing/watch.ts';
 import { type Serving, serve as serveSlack } from '../../slack/serve.ts';
+import { checkpointInBackground } from '../../store/checkpoints.ts';
 import { tryLock } from '../../store/lock.ts';
 import { InputError } from '../../support/errors.ts';
-import type { Log } from '../../support/log.ts';
+import { errorFields, type Log } from '../../support/log.ts';
 import { untilTerminated } from '../output/terminal.ts';
 import { type Project, requirePolicies } from '../project.ts';
 
@@ -20,8 +21,9 @@ export async function startServing(project: Project, log: Log, patience = WHILE_
   if (!unlock) throw new InputError(`Another "policybot serve" is already running on ${dataDir}. Stop it first.`);
   try {
     const location = { policiesDir, dataDir };
-    await refreshOffThread(bot.library.index, location);
+    await refreshInBackground(bot.library.index, location);
     requirePolicies(project);
+    await bot.config.claude?.warmUp();
     for (const skipped of bot.library.snapshot.skipped) log.warn({ path: skipped.path }, 'policies.skipped');
     const serving = await serveSlack({
       bot,
@@ -53,7 +55,10 @@ export async function startServing(project: Project, log: Log, patience = WHILE_
         retentionDays: settings.retention_days,
       },
     });
-    return { ...serving, stop: () => serving.stop().finally(unlock) };
+    const stopCheckpoints = checkpointInBackground(bot.db, (error) =>
+      log.error(errorFields(error), 'checkpoints.failed'),
+    );
+    return { ...serving, stop: () => serving.stop().finally(stopCheckpoints).finally(unlock) };
   } catch (error) {
     unlock();
     throw error;

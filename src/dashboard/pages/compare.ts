@@ -6,7 +6,7 @@ import { redactFor } from '../../evals/redact.ts';
 import { regrade } from '../../evals/regrade.ts';
 import { alwaysPasses, type CaseRun, describeGrade } from '../../evals/types.ts';
 import { clip, count, percent } from '../../support/text.ts';
-import { badge, card, empty, query, table } from '../parts.ts';
+import { badge, card, empty, markdown, query, table } from '../parts.ts';
 import type { Html, PageMaker, Site } from '../site.ts';
 import { traceList } from '../trace.ts';
 import { findEvalRun, nameOfRun, trialLinks } from './evals.ts';
@@ -16,7 +16,7 @@ const DISAGREEMENTS_PER_PAGE = 20;
 function side({ bot, viewer }: Site, name: string, item: CaseRun | undefined, showPass: boolean): Html {
   const trial = item?.trials.find(({ status }) => status === (showPass ? 'pass' : 'fail')) ?? item?.trials[0];
   const run = trial?.seen?.runId && viewRun(bot.db, trial.seen.runId, viewer);
-  return html`<div><h3>${name} ${item && trialLinks(item)}</h3><p class="words">${trial?.seen?.text}</p>
+  return html`<div><h3>${name} ${item && trialLinks(item)}</h3>${markdown(trial?.seen?.text)}
 ${trial?.status === 'fail' && html`<p class="quiet">${describeGrade(trial)}</p>`}${run && traceList(run, false)}</div>`;
 }
 

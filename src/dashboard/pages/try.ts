@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { z } from 'zod';
+import * as z from 'zod';
 import { usesModel } from '../../agent/agents.ts';
 import { answerQuestion, MAX_QUESTION_CHARS, problemWithQuestion, today } from '../../conversations/answer.ts';
 import { refreshIndex } from '../../policies/indexing/refresh.ts';

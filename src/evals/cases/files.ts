@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { problemWithQuestion } from '../../conversations/answer.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';
 import { didYouMean } from '../../support/text.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { OUTCOMES } from '../../agent/types.ts';
 import { countrySchema } from '../../policies/places.ts';
 import { workerTypeSchema } from '../../policies/worker-types.ts';

@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { z } from 'zod';
+import * as z from 'zod';
 import { mayView, type Viewer } from '../../conversations/visibility.ts';
 import type { Database } from '../../store/database.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';

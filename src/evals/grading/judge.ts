@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { withoutMarkers } from '../../agent/types.ts';
 import type { Claude } from '../../claude/client.ts';
 import { choice, readStructured, structuredRequest } from '../../claude/structured.ts';

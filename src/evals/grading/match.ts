@@ -1,5 +1,6 @@
 import { normaliseFigures } from '../../agent/checks/figures.ts';
 import { withoutMarkers } from '../../agent/types.ts';
+import { remembering } from '../../support/lists.ts';
 import { escapeRegExp } from '../../support/text.ts';
 
 function normalise(text: string): string {
@@ -17,22 +18,14 @@ function normalise(text: string): string {
     .trim();
 }
 
-const patterns = new Map<string, RegExp>();
-
-function patternFor(phrase: string): RegExp {
-  let pattern = patterns.get(phrase);
-  if (!pattern) {
-    const wanted = normalise(phrase);
-    // A hyphen may be a space or nothing, and a space may be a hyphen. Digits never run together.
-    const body = escapeRegExp(wanted).replace(/(?<!\d)-(?!\d)| /g, (gap) => (gap === '-' ? '[- ]?' : '[- ]'));
-    const start = /^\d/.test(wanted) ? '(?<![a-zß-ÿ\\d]|\\d[.,/])' : /^[a-zß-ÿ]/.test(wanted) ? '(?<![a-zß-ÿ\\d])' : '';
-    const end = /\d$/.test(wanted) ? '(?!\\d|[.,]\\d)' : /[a-zß-ÿ]$/.test(wanted) ? '(?:e?s)?(?![a-zß-ÿ\\d])' : '';
-    pattern = new RegExp(start + body + end);
-    if (patterns.size > 10_000) patterns.clear();
-    patterns.set(phrase, pattern);
-  }
-  return pattern;
-}
+const patternFor = remembering(10_000, (phrase) => {
+  const wanted = normalise(phrase);
+  // A hyphen may be a space or nothing, and a space may be a hyphen. Digits never run together.
+  const body = escapeRegExp(wanted).replace(/(?<!\d)-(?!\d)| /g, (gap) => (gap === '-' ? '[- ]?' : '[- ]'));
+  const start = /^\d/.test(wanted) ? '(?<![a-zß-ÿ\\d]|\\d[.,/])' : /^[a-zß-ÿ]/.test(wanted) ? '(?<![a-zß-ÿ\\d])' : '';
+  const end = /\d$/.test(wanted) ? '(?!\\d|[.,]\\d)' : /[a-zß-ÿ]$/.test(wanted) ? '(?:e?s)?(?![a-zß-ÿ\\d])' : '';
+  return new RegExp(start + body + end);
+});
 
 /** Whole words and whole numbers: "5 days" is not in "25 days" or "2.5 days", but "two weeks" is in "**2** weeks". */
 export function matcherFor(text: string): (phrase: string) => boolean {

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readTextFile } from '../../support/text.ts';
 import { withoutExtension } from './folder.ts';
 import { BadMetadata, type Fields, fieldsOf, parseYaml } from './metadata.ts';

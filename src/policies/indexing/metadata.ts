@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { daySchema } from '../../support/dates.ts';
 import { describeIssues, messageOf } from '../../support/errors.ts';
 import { countrySchema } from '../places.ts';

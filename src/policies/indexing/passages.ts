@@ -46,6 +46,7 @@ function linesOf(block: Exclude<Block, Heading>): Line[] {
   const marker =
     block.kind === 'item' ? `${'  '.repeat(block.depth)}${/\w/.test(block.marker) ? block.marker : '-'} ` : '';
   const pieces: string[] = [];
+  if (block.text.length < PASSAGE_CHARS) return [line(marker + block.text)];
   const sentences = splitSentences(marker + block.text).flatMap((sentence) =>
     sentence.length > 2 * PASSAGE_CHARS ? (sentence.match(/[\s\S]{1,1000}(?=\s|$)|[\s\S]{1,1000}/gu) ?? []) : sentence,
   );

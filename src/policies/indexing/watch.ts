@@ -1,16 +1,16 @@
-import { once } from 'node:events';
+import { execFile } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import { promisify } from 'node:util';
 import type { Database } from '../../store/database.ts';
 import { packagePath } from '../../support/package.ts';
-import { scanFolder } from './folder.ts';
+import { type FolderFile, scanFolder } from './folder.ts';
 import type { IndexLocation } from './index-file.ts';
 import { AT_ONCE, folderStamp, indexedStamp, type Patience } from './refresh.ts';
 
 export const WHILE_SERVING: Patience = { settleMs: 2000, brokenMs: 30_000 };
 
-/** Parses in a thread that then ends, so neither the parsers' time nor their memory lands on the bot. */
-export async function refreshOffThread(
+/** Parses in a process of its own, so that the parsers' time, memory and crashes stay off the bot. */
+export async function refreshInBackground(
   index: Database,
   location: IndexLocation,
   patience = AT_ONCE,
@@ -18,15 +18,11 @@ export async function refreshOffThread(
 ) {
   const folder = await scanFolder(location.policiesDir);
   if (folderStamp(folder) === indexedStamp(index)) return;
-  const worker = new Worker(packagePath('dist/policies/indexing/worker.js'), {
-    workerData: { location, patience },
-    execArgv: [],
-  });
-  try {
-    await once(worker, 'exit', { signal });
-  } finally {
-    await worker.terminate();
-  }
+  // Starting a process is not free, so a burst of writes gets one start, once its first file has settled.
+  const unsettled = (file: FolderFile) => Math.abs(Date.now() - file.changedAt) < patience.settleMs;
+  if (folder.files.some(unsettled)) await setTimeout(patience.settleMs, undefined, { signal });
+  const args = [packagePath('dist/bin/worker.js'), JSON.stringify({ location, patience })];
+  await promisify(execFile)(process.execPath, args, { signal });
 }
 
 export interface Watch {
@@ -37,11 +33,8 @@ export interface Watch {
 
 /** Polls, because change notifications do not cross network mounts or container volumes. */
 export async function watchFolder(index: Database, location: IndexLocation, { patience, signal, afterLook }: Watch) {
-  let pause = patience.settleMs;
-  while (await setTimeout(pause, true, { signal }).catch(() => false)) {
-    const started = performance.now();
-    const error = await refreshOffThread(index, location, patience, signal).catch((error: unknown) => error);
+  while (await setTimeout(patience.settleMs, true, { signal }).catch(() => false)) {
+    const error = await refreshInBackground(index, location, patience, signal).catch((error: unknown) => error);
     if (!signal.aborted) afterLook(error);
-    pause = Math.min(Math.max(patience.settleMs, 5 * (performance.now() - started)), 15_000);
   }
 }

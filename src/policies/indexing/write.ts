@@ -38,19 +38,21 @@ export function storeFile(
   const name = [
     ...new Set(wordsOf(`${document.title} ${withoutExtension(document.path).split('/').slice(-2).join(' ')}`)),
   ];
+  const newWords: string[] = [];
   const lengths = passages.map((passage, offset) => {
     const heading = [...name, ...(passage.anchor ? wordsOf(passage.section.replace(/, page \d+$/, '')) : [])];
     const body = wordsOf(passage.text);
     for (const word of [...heading, ...body]) {
       if (knownWords.has(word)) continue;
       knownWords.add(word);
-      if (/^\p{L}{3,30}$/u.test(word)) index.run('INSERT OR IGNORE INTO words VALUES (?)', word);
+      if (/^\p{L}{3,30}$/u.test(word)) newWords.push(word);
     }
     const terms = [heading, body].map((words) => termsOfWords(words).join(' '));
     index.run('INSERT INTO passages VALUES (?, ?)', first + offset, JSON.stringify(passage));
     index.run('INSERT INTO terms (rowid, heading, body) VALUES (?, ?, ?)', first + offset, ...terms);
     return body.length;
   });
+  index.run('INSERT OR IGNORE INTO words SELECT value FROM json_each(?)', JSON.stringify(newWords));
   const row = [document.path, stamp, JSON.stringify(document), first, JSON.stringify(lengths)];
   index.run('INSERT OR REPLACE INTO files VALUES (?, ?, NULL, ?, ?, ?)', ...row);
 }

@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { remembering } from '../../support/lists.ts';
 
 /** Left out of the index and of phrases alike, so "take a break" matches "take your break". */
 const DETERMINERS = new Set('a an the my our your his her their'.split(' '));
@@ -38,27 +39,20 @@ export const isStopWord = (word: string): boolean => STOP_WORDS.has(word);
 
 /** Lower-case letters and digits only, which is why no question can break an FTS5 query. */
 export function wordsOf(text: string): string[] {
-  const plain = text
-    .normalize('NFKD')
+  // Unicode classes are several times slower to match, and most text has no need of them.
+  const isAscii = !/[^\s -~’]/.test(text);
+  const plain = (isAscii ? text : text.normalize('NFKD').replace(/\p{M}/gu, ''))
     .toLowerCase()
-    .replace(/\p{M}|['’]s\b(?<!\b(?:it|what|who|how|let|that|there|where|when).s)|['’]/gu, '')
-    .replace(/(?<=\d) ?\(([a-z])\)/g, '$1')
-    .replace(/\b([a-z])&(?=[a-z]\b)/g, '$1n');
-  return (plain.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !DETERMINERS.has(word));
+    .replace(/['’]s\b(?<!\b(?:it|what|who|how|let|that|there|where|when).s)|['’]/g, '')
+    .replace(/(\d) ?\(([a-z])\)/g, '$1$2')
+    .replace(/&(?<=\b[a-z]&)(?=[a-z]\b)/g, 'n');
+  return (plain.match(isAscii ? /[a-z\d]+/g : /[\p{L}\p{N}]+/gu) ?? []).filter((word) => !DETERMINERS.has(word));
 }
 
-const stems = new Map<string, string>();
-
-export function termOf(word: string): string {
-  let term = stems.get(word);
-  if (term === undefined) {
-    const american = word.replace(/(?<=\w{4})is(?=e[ds]?$|ing$|ations?$)/, 'iz').replace(/(?<=\w{3})our(?=s?$)/, 'or');
-    term = word.length > 40 ? word.slice(0, 40) : (OWN_STEMS.exec(word)?.[0] ?? stemmer(american));
-    if (stems.size > 50_000) stems.clear();
-    stems.set(word, term);
-  }
-  return term;
-}
+export const termOf = remembering(50_000, (word) => {
+  const american = word.replace(/(?<=\w{4})is(?=e[ds]?$|ing$|ations?$)/, 'iz').replace(/(?<=\w{3})our(?=s?$)/, 'or');
+  return word.length > 40 ? word.slice(0, 40) : (OWN_STEMS.exec(word)?.[0] ?? stemmer(american));
+});
 
 export const termsOfWords = (words: string[]): string[] => words.map(termOf);
 

@@ -1,5 +1,5 @@
 import type { App } from '@slack/bolt';
-import { z } from 'zod';
+import * as z from 'zod';
 import { threadOfThought } from '../../agent/subject.ts';
 import { problemWithQuestion } from '../../conversations/answer.ts';
 import { exchangeOf } from '../../conversations/threads.ts';

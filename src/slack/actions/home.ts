@@ -1,7 +1,7 @@
 import { profileOf, setProfile } from '../../conversations/profiles.ts';
 import { countryCode } from '../../policies/places.ts';
 import { workerType } from '../../policies/worker-types.ts';
-import { heldOn } from '../../privacy/erase.ts';
+import { heldOn, scrubIfQuick } from '../../privacy/erase.ts';
 import type { Context } from '../context.ts';
 import { forgetEverywhere } from '../forget.ts';
 import { notice } from '../views/blocks.ts';
@@ -41,9 +41,9 @@ export function homeListeners(context: Context): Listeners {
     },
     forms: {
       erase_me({ user }) {
-        const scrubFile = forgetEverywhere(db, user);
+        forgetEverywhere(db, user);
         const later = async () => {
-          scrubFile();
+          scrubIfQuick(db);
           await showHome(context, user);
         };
         return {

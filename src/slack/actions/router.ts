@@ -1,6 +1,6 @@
 import type { App } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FormErrors, Refusal, type Reviewer } from '../../feedback/desk.ts';
 import type { Context } from '../context.ts';
 import { millisecondsOf } from '../events/admit.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { exchangeAt, exchangesIn } from '../../conversations/threads.ts';
 import { correctionAt } from '../../feedback/signals.ts';
 import type { Context } from '../context.ts';

@@ -54,7 +54,7 @@ export async function answerInSlack(context: Context, question: Question): Promi
   const done = showWorking(context, question);
   const inChannel = question.place !== 'dm';
   const [access, profile] = await Promise.all([people.access(asker, inChannel), people.profile(asker)]);
-  const { runIds, ...earlier } = historyFrom(bot.db, question.earlier, access.audiences);
+  const { runIds, ...earlier } = historyFrom(bot, question.earlier, access);
   // One transaction holds the run, its place in the thread and its post: after a crash there are all three or none.
   const alongside = (run: FullRun) => {
     saveExchange(

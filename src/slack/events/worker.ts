@@ -1,6 +1,6 @@
 import { exchangeAt } from '../../conversations/threads.ts';
 import { recordSignal, removeCorrection, voteOf } from '../../feedback/signals.ts';
-import { eraseRuns } from '../../privacy/erase.ts';
+import { eraseRuns, flushDeleted } from '../../privacy/erase.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../news.ts';
 import { escapeText } from '../views/text.ts';
@@ -33,6 +33,7 @@ function onDeletion({ desk, outbox }: Context, channel: string, ts: string): voi
     eraseRuns(desk.bot.db, [exchange.run_id]);
   }
   removeCorrection(desk, messageKey(channel, ts));
+  flushDeleted(desk.bot.db);
 }
 
 export async function handleJob(context: Context, job: Job): Promise<void> {

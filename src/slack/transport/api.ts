@@ -1,4 +1,12 @@
-import { type Logger, LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
+import {
+  type FetchFunction,
+  type Logger,
+  LogLevel,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebClient,
+} from '@slack/web-api';
+import { Headers, request } from 'undici';
 import type { Log } from '../../support/log.ts';
 
 export interface SlackConnection {
@@ -42,6 +50,31 @@ export function libraryLogger(log?: Log): Logger {
   };
 }
 
+/** `fetch` with a timeout holds on to each request until the timeout has passed, which under load doubles the bot's memory. */
+const leanFetch =
+  (timeout: number): FetchFunction =>
+  async (url, init) => {
+    const options = {
+      method: 'POST',
+      headers: init?.headers,
+      body: String(init?.body ?? ''),
+      headersTimeout: timeout,
+      bodyTimeout: timeout,
+    };
+    const { statusCode: status, headers, body } = await request(url, options);
+    const text = await body.text();
+    return {
+      url: String(url),
+      ok: status === 200,
+      status,
+      statusText: '',
+      headers: new Headers(Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)])),
+      text: async () => text,
+      json: async () => JSON.parse(text),
+      arrayBuffer: () => new Blob([text]).arrayBuffer(),
+    };
+  };
+
 /** The client's own retries can post twice, and one 429 would pause every method. The inbox and outbox retry instead. */
 export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log): SlackApi {
   const options = {
@@ -51,8 +84,8 @@ export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log)
     logger: libraryLogger(log),
   };
   return {
-    client: new WebClient(botToken, { ...options, timeout: 15_000 }),
-    quick: new WebClient(botToken, { ...options, timeout: 2500 }),
+    client: new WebClient(botToken, { ...options, fetch: leanFetch(15_000) }),
+    quick: new WebClient(botToken, { ...options, fetch: leanFetch(2500) }),
   };
 }
 

@@ -12,6 +12,7 @@ export class Lanes {
   readonly #step: (lane: string, attempt: number) => Promise<void>;
   readonly #hasWork: (lane: string) => boolean;
   readonly #log?: Log;
+  #lastStepAt = 0;
 
   constructor(options: {
     concurrency: number;
@@ -26,9 +27,9 @@ export class Lanes {
     setMaxListeners(0, this.#stopping.signal);
   }
 
-  /** Steps under way or waiting for their turn. Those in a pause are not counted. */
-  get load(): number {
-    return this.#queue.size + this.#queue.pending;
+  /** No step is under way or waiting for its turn, and none has ended just now. One in a pause does not count. */
+  isQuietFor(ms: number): boolean {
+    return this.#queue.size + this.#queue.pending === 0 && performance.now() - this.#lastStepAt > ms;
   }
 
   wake(lane: string): void {
@@ -42,6 +43,7 @@ export class Lanes {
     for (let attempt = 0; !signal.aborted && this.#hasWork(lane); ) {
       try {
         await this.#queue.add(async () => signal.aborted || this.#step(lane, attempt));
+        this.#lastStepAt = performance.now();
         attempt = 0;
       } catch (error) {
         this.#log?.warn({ ...errorFields(error), slack: errorCode(error), attempt }, 'slack.will_retry');

@@ -1,5 +1,5 @@
 import type { KnownBlock, ModalView } from '@slack/types';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Bot } from '../../conversations/answer.ts';
 import type { CaseForm } from '../../feedback/case-form.ts';
 import type { Shelf } from '../../policies/shelf.ts';

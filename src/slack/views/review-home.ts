@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Viewer } from '../../conversations/visibility.ts';
 import { auditLog } from '../../feedback/audit.ts';
 import type { Candidate } from '../../feedback/candidates.ts';
