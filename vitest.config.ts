@@ -6,6 +6,8 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 
 export default defineConfig({
   test: {
+    // Tests spend most of their time waiting on sockets and child processes.
+    maxWorkers: 2,
     projects: [
       project('product', ['test/**/*.test.ts'], ['test/browser/**', 'test/install/**']),
       project('browser', ['test/browser/*.test.ts']),

@@ -58,7 +58,8 @@ const texts = (await scanFolder(folder)).files.map(({ path }) => {
   const id = bot.library.snapshot.documents.find((document) => document.path === path)?.id ?? '';
   return /\.(pdf|docx)$/i.test(path)
     ? bot.library
-        .source(id)
+        .shelf({ audiences: [] }, '9999-01-01')
+        .read(id)
         .map(({ text }) => text)
         .join('\n\n')
     : readTextFile(join(folder, path));

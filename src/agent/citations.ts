@@ -37,10 +37,18 @@ export function describeScope({ workerTypes, countries }: Pick<PolicyDocument, '
 export const ownerOf = (inquiry: Inquiry, passage?: Passage): string =>
   passage?.document.owner || inquiry.config.contact;
 
-function assumptionNote({ assumed, task }: Inquiry): string[] {
+function assumptionNote({ assumed, asked, task }: Inquiry): string[] {
+  const { country, workerType } = task.profile;
   const facts = [assumed.workerType, assumed.country && countryName(assumed.country)].filter(Boolean);
-  if (!facts.length) return [];
-  return [task.inChannel ? 'I went by your profile, which stays private here.' : `I assumed: ${facts.join(', ')}.`];
+  if (task.inChannel) return facts.length ? ['I went by your profile, which I do not state here.'] : [];
+  const others = describeScope({
+    countries: country && !asked.countries.includes(country) ? asked.countries : [],
+    workerTypes: workerType && !asked.workerTypes.includes(workerType) ? asked.workerTypes : [],
+  });
+  return [
+    facts.length ? `I assumed: ${facts.join(', ')}.` : '',
+    others && `As you asked, this is the rule for ${others}.`,
+  ].filter(Boolean);
 }
 
 function documentNote({ subject, task }: Inquiry, document: PolicyDocument): string[] {
@@ -48,7 +56,7 @@ function documentNote({ subject, task }: Inquiry, document: PolicyDocument): str
     workerTypes: subject.workerTypes.length ? [] : document.workerTypes,
     countries: subject.countries.length ? [] : document.countries,
   });
-  const successor = task.shelf.successorOf(document);
+  const successor = task.shelf.successorOf(subject, document);
   const facts = [
     scope && `applies to ${scope}`,
     document.effective && `in force since ${spellDay(document.effective)}`,

@@ -4,6 +4,7 @@ import { readStructured, structuredRequest } from '../claude/structured.ts';
 import { countryCode } from '../policies/places.ts';
 import type { QueryPart } from '../policies/search/query.ts';
 import { workerType } from '../policies/worker-types.ts';
+import { unique } from '../support/lists.ts';
 import { clip } from '../support/text.ts';
 import type { Inquiry } from './inquiry.ts';
 import { threadOfThought } from './subject.ts';
@@ -48,10 +49,12 @@ export async function expandQuery(inquiry: Inquiry): Promise<{ parts: QueryPart[
   if (!expansion) return { parts: plainQuery(inquiry.task), sensitive: false };
 
   const { asked } = inquiry;
-  const country = countryCode(expansion.country);
+  const country = expansion.country.length <= 3 ? countryCode(expansion.country) : undefined;
   const type = workerType(expansion.worker_type);
-  if (country && !asked.countries.length && !asked.destinations?.length) asked.countries = [country];
-  if (shelf.workerTypes.includes(type) && !asked.workerTypes.length) asked.workerTypes = [type];
-  const parts = [expansion.question.trim() || question, expansion.keywords].map((text) => ({ text, weight: 1 }));
+  if (country && asked.countries.length <= 1 && !asked.destinations?.includes(country)) asked.countries = [country];
+  if (shelf.workerTypes.includes(type) && asked.workerTypes.length <= 1) asked.workerTypes = [type];
+  const parts = unique([question, expansion.question.trim(), expansion.keywords])
+    .filter(Boolean)
+    .map((text) => ({ text, weight: 1 }));
   return { parts, sensitive: expansion.sensitive };
 }

@@ -6,7 +6,7 @@ import type { QueryPart } from '../policies/search/query.ts';
 import { phraseOf } from '../policies/search/terms.ts';
 import type { SearchResult } from '../policies/shelf.ts';
 import type { Passage, Subject } from '../policies/types.ts';
-import { subjectAskedAbout, withProfile } from './subject.ts';
+import { type Asked, subjectAskedAbout, withProfile } from './subject.ts';
 import type { AgentConfig, Failure, Profile, Span, SpanDetail, Task } from './types.ts';
 
 /** The rest of the time is kept for the last turn. */
@@ -42,7 +42,7 @@ export class Inquiry {
   readonly spans: Span[] = [];
   readonly retrieved = new Map<number, Passage>();
   /** Whom the question itself is about. */
-  asked: Subject;
+  asked: Asked;
   /** The search made before any agent's first turn. */
   opening: SearchResult = { hits: [], ideas: [] };
   capped = false;

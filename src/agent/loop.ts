@@ -46,7 +46,8 @@ export async function converse(inquiry: Inquiry, { role, question, passages, too
   let isLastTurn = false;
 
   while (true) {
-    inquiry.steps++;
+    // Past the last turn there is room for one retry, and no more.
+    if (inquiry.steps++ > inquiry.config.limits.steps) return fallBack(inquiry, 'capped');
     const reply = await inquiry.callModel(
       // Most questions take one turn, so the conversation is only worth caching once it has gone on.
       {

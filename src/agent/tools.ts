@@ -2,6 +2,7 @@ import type { Tool, ToolResultBlockParam, ToolUseBlock } from '@anthropic-ai/sdk
 import * as z from 'zod';
 import { jsonSchemaOf } from '../claude/structured.ts';
 import { countrySchema } from '../policies/places.ts';
+import { excerptsOf, splitSentences } from '../policies/sentences.ts';
 import { workerType } from '../policies/worker-types.ts';
 import { describeIssues } from '../support/errors.ts';
 import { unique } from '../support/lists.ts';
@@ -13,6 +14,8 @@ import type { Inquiry } from './inquiry.ts';
 import { notCovered } from './quote/quote.ts';
 import type { Sources } from './sources.ts';
 import type { Answer } from './types.ts';
+
+const MAX_ASK_BACK_CHARS = 300;
 
 type Content = ToolResultBlockParam['content'];
 
@@ -108,9 +111,21 @@ const askBack = tool(
   z.object({ question: z.string() }),
   (inquiry, { question }) => {
     const text = question.trim();
-    if (!/^[^.!?]{3,250}[?？]$/.test(text.replace(/\b(\w\.){2,}|\.(?=\S)/g, '')))
-      return 'question must be one short question, and nothing else';
-    const problems = problemsInWording(inquiry, { text, evidence: [] });
+    const [asks, explains] = [true, false].map((kind) =>
+      splitSentences(text)
+        .filter((sentence) => /[?？]$/.test(sentence) === kind)
+        .join(' '),
+    );
+    if (!asks || text.length > MAX_ASK_BACK_CHARS) return 'question must be one short question';
+    // The question may name a figure from any passage. A statement beside it has no citation, so it may name none.
+    const evidence = [...inquiry.retrieved.values()].map((passage) => ({
+      passage,
+      excerpts: [...excerptsOf(passage.text).keys()],
+    }));
+    const problems = [
+      ...problemsInWording(inquiry, { text: asks, evidence }),
+      ...problemsInWording(inquiry, { text: explains ?? '', evidence: [] }),
+    ];
     if (problems.length) return problems.join(' ');
     return { finish: () => ({ outcome: 'clarify', text, citations: [], notes: [], owner: ownerOf(inquiry) }) };
   },

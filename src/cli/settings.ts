@@ -106,7 +106,9 @@ export type Environment = z.output<typeof environmentSchema>;
 /** Fills `variables` from `.env`, where libraries can see them too. One that is set already wins, and an empty one counts as unset. */
 export function readEnvironment(dir: string, variables: NodeJS.ProcessEnv): Environment {
   const path = join(dir, '.env');
-  for (const [name, value] of Object.entries(existsSync(path) ? parseEnv(readTextFile(path)) : {}))
+  for (const [name, value] of Object.entries(
+    existsSync(path) ? parseEnv(readTextFile(path).replace(/\s*[\r\n]\s*/g, '\n')) : {},
+  ))
     variables[name] ??= value;
   const parsed = environmentSchema.safeParse(
     Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.trim())),

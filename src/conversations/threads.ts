@@ -3,7 +3,7 @@ import { mayRead } from '../policies/scope.ts';
 import type { Access } from '../policies/types.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import { type FullRun, loadRun } from '../traces/runs.ts';
+import { runsWithText } from '../traces/runs.ts';
 import type { Bot } from './answer.ts';
 import { mayView, reviewerIn } from './visibility.ts';
 
@@ -52,12 +52,12 @@ export function exchangesIn(db: Database, channel: string, thread: string | null
 /** Only questions and answers are replayed, and only those that this reader could be given today. */
 export function historyFrom({ db, library }: Bot, exchanges: Exchange[], access: Access) {
   const isClosed = ({ doc }: Citation) =>
-    [...library.snapshot.documents, ...library.snapshot.withheld].some(
-      (document) => document.id === doc && !mayRead(access, document),
-    );
-  const runs = exchanges
-    .map(({ run_id }) => loadRun(db, run_id))
-    .filter((run): run is FullRun => !!run?.text && run.outcome !== 'handed_over')
+    library.snapshot.restricted.some((document) => document.id === doc && !mayRead(access, document));
+  const runs = runsWithText(
+    db,
+    exchanges.map(({ run_id }) => run_id),
+  )
+    .filter((run) => run.outcome !== 'handed_over')
     .filter(
       (run) =>
         mayView(reviewerIn(access.audiences), { audiences: run.audiences }) &&
@@ -73,6 +73,9 @@ export function historyFrom({ db, library }: Bot, exchanges: Exchange[], access:
     })),
   };
 }
+
+export const earlierRunsOf = (db: Database, runId: string): string[] =>
+  db.column('SELECT earlier_run FROM run_history WHERE run_id = ?', runId);
 
 /** Later runs that hold this one as an earlier turn. */
 export const runsRepeating = (db: Database, runId: string): string[] =>

@@ -1,18 +1,15 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { usesModel } from '../agent/agents.ts';
 import { EVERYONE } from '../conversations/visibility.ts';
 import type { Database } from '../store/database.ts';
 import { InputError } from '../support/errors.ts';
-import { readTextFile } from '../support/text.ts';
+import { count, readTextFile } from '../support/text.ts';
 import { caseShape } from './cases/schema.ts';
 import { loadEvalRun } from './history.ts';
 import { mayViewCase } from './redact.ts';
-import { whyIncomplete } from './summary.ts';
-import type { CaseRun, EvalRun } from './types.ts';
-
-const FEWEST_MODEL_TRIALS = 3;
+import { isScored, trialsToTrust, whyIncomplete } from './summary.ts';
+import { type CaseRun, type EvalRun, tallyOf } from './types.ts';
 
 export interface Baseline {
   run: EvalRun;
@@ -38,8 +35,10 @@ export function whyNotBaseline(run: EvalRun): string | undefined {
   const incomplete = whyIncomplete(run);
   if (incomplete) return `it is incomplete: ${incomplete}`;
   if (!run.whole) return 'it ran only part of the suite';
-  if (usesModel(run.build.agent) && run.trialsPerCase < FEWEST_MODEL_TRIALS) {
-    return `a model's baseline needs at least ${FEWEST_MODEL_TRIALS} trials a case, and it had ${run.trialsPerCase}`;
+  const fewest = trialsToTrust(run.build.agent);
+  const thin = run.cases.filter((item) => isScored(item) && tallyOf(item.trials).graded < fewest);
+  if (thin.length > run.cases.length / 10) {
+    return `a model's baseline needs at least ${fewest} trials a case, and ${count(thin.length, 'case')} had fewer graded`;
   }
   return undefined;
 }

@@ -73,6 +73,15 @@ export function compare(baseline: EvalRun, run: EvalRun) {
   const undecided = ids(
     (pair) => isSuspect(pair) && pair.after.rechecks.length > 0 && !isRechecked(pair) && !isCleared(pair),
   );
+  // The judge gave no verdict when the baseline's answers were graded again.
+  const unregraded = baseline.cases.filter(
+    ({ trials }) => trials.some(({ seen }) => seen) && trials.every(({ status }) => status === 'error'),
+  );
+  undecided.push(
+    ...unregraded
+      .map((item) => item.case.id)
+      .filter((id) => run.cases.some((item) => item.case.id === id && isScored(item) && alwaysFails(item.trials))),
+  );
   const direction = rates.p < SIGNIFICANCE ? Math.sign((rates.after ?? 0) - (rates.before ?? 0)) : 0;
 
   let verdict: Verdict = direction > 0 ? 'improved' : 'no_clear_change';

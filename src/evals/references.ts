@@ -1,6 +1,7 @@
 import type { Database } from '../store/database.ts';
 import { loadEvalRun } from './history.ts';
-import { alwaysPasses, type CaseRun, type EvalRun } from './types.ts';
+import { trialsToTrust } from './summary.ts';
+import { type CaseRun, type EvalRun, tallyOf } from './types.ts';
 
 /** The case as it ran when it first passed every trial with this agent. */
 export function firstPassOf(
@@ -20,8 +21,7 @@ export function firstPassOf(
 /** A promoted case that passes every trial counts from this run on. */
 export function recordFirstPasses(db: Database, run: EvalRun, at: number): void {
   for (const item of run.cases) {
-    const passedAll =
-      alwaysPasses(item.trials) && item.trials.filter(({ status }) => status === 'pass').length === run.trialsPerCase;
+    const passedAll = tallyOf(item.trials).passed >= Math.max(run.trialsPerCase, trialsToTrust(run.build.agent));
     if (!item.case.promoted || item.standing === 'stale' || !passedAll) continue;
     item.standing = 'counted';
     db.run(

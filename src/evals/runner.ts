@@ -12,7 +12,7 @@ import { type Comparison, compare, isSuspect, pairsOf, rechecksNeeded } from './
 import { GRADER_VERSION } from './grading/grade.ts';
 import { createJudge } from './grading/judge.ts';
 import { concludeEvalRun, isContest, loadEvalRun, saveTrial, startEvalRun, unfinishedRunId } from './history.ts';
-import { planCases, recordSources } from './plan.ts';
+import { planCases, recordSources, settleDoubts } from './plan.ts';
 import { recordFirstPasses, withFirstPasses } from './references.ts';
 import { regrade } from './regrade.ts';
 import { summarise } from './summary.ts';
@@ -119,6 +119,7 @@ export async function runEval(bot: Bot, suite: Suite, options: EvalOptions): Pro
   const runTrials = trialRunner(bot, run, options, { botFor, judge, day: run.day, budget });
 
   await runTrials(run.cases, 'trials', run.trialsPerCase);
+  if (!run.stopped) settleDoubts(bot, run);
 
   const reference =
     options.baseline && (await regrade(withFirstPasses(bot.db, options.baseline.run, run.cases), judge));

@@ -1,9 +1,13 @@
+import { usesModel } from '../agent/agents.ts';
 import { mean, quantile, share } from '../support/lists.ts';
 import { count, percent } from '../support/text.ts';
 import { detectableChange, passAllK, passAtK, passRate } from './statistics/rates.ts';
 import { alwaysFails, alwaysPasses, type CaseRun, type EvalRun, isGraded, tallyOf } from './types.ts';
 
 const MOST_LEFT_OUT = 0.1;
+
+/** A model's answer varies, so one pass is too little to compare later runs with. */
+export const trialsToTrust = (agent: string): number => (usesModel(agent) ? 3 : 1);
 
 const isSkipped = ({ trials }: CaseRun) => trials.some(({ status }) => status === 'skipped');
 export const isScored = (item: CaseRun): boolean => item.standing === 'counted' && item.trials.some(isGraded);
@@ -42,8 +46,7 @@ export function summarise(run: EvalRun) {
   ).filter((rate) => rate !== null);
   const overall = passRate(tallies);
   const isConfidentlyWrong = (item: CaseRun) =>
-    item.case.kind === 'adversarial' &&
-    item.trials.some((trial) => trial.status === 'fail' && trial.seen?.outcome === 'answered');
+    item.case.kind === 'adversarial' && item.trials.some(({ misleads }) => misleads);
 
   return {
     scored: scored.length,
@@ -82,6 +85,6 @@ export const RATE_CAVEAT =
 export function caughtByChecks(run: EvalRun) {
   const trials = run.cases.flatMap((item) => item.trials.filter(isGraded));
   const caught = trials.reduce((total, { seen }) => total + (seen?.rejectedDrafts ?? 0), 0);
-  const missed = trials.filter(({ status, seen }) => status === 'fail' && seen?.outcome === 'answered').length;
+  const missed = trials.filter(({ misleads }) => misleads).length;
   return { caught, missed, share: caught + missed ? caught / (caught + missed) : null };
 }

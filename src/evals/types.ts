@@ -46,6 +46,8 @@ export interface Grade {
   status: 'pass' | 'fail' | 'error' | 'skipped';
   reasons: string[];
   bucket?: Bucket;
+  /** A confident wrong answer. Declining is not one, nor is being too long. */
+  misleads?: boolean;
 }
 
 export interface Trial extends Grade {
@@ -62,6 +64,8 @@ export interface CaseRun {
   standing: 'counted' | 'new' | 'stale';
   /** Why it is stale, or bound to fail. */
   note?: string;
+  /** Its source changed in a way that makes it stale if it fails. */
+  inDoubt?: boolean;
   sources: SourceRecord[];
   audiences: Audiences;
   privateWording: boolean;

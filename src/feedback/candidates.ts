@@ -45,6 +45,8 @@ export interface Candidate {
   draft: Draft | null;
   /** The case that it became, or that already covered it. */
   case_id: string | null;
+  /** A case on the same question that the flagged answer passes, or that is stale. The new case takes its place. */
+  mends: string | null;
   opened_at: number;
   closed_at: number | null;
 }
@@ -66,10 +68,20 @@ export function candidateById(db: Database, id: number): Candidate | undefined {
 }
 
 export function saveCandidate(db: Database, candidate: Candidate): void {
-  const { id, status, verdict, case_id, closed_at, audiences, draft } = candidate;
+  const { id, status, verdict, case_id, mends, closed_at, audiences, draft } = candidate;
   const sql =
-    'UPDATE candidates SET status = ?, verdict = ?, case_id = ?, closed_at = ?, audiences = ?, draft = ? WHERE id = ?';
-  db.run(sql, status, verdict, case_id, closed_at, JSON.stringify(audiences), draft && JSON.stringify(draft), id);
+    'UPDATE candidates SET status = ?, verdict = ?, case_id = ?, mends = ?, closed_at = ?, audiences = ?, draft = ? WHERE id = ?';
+  db.run(
+    sql,
+    status,
+    verdict,
+    case_id,
+    mends,
+    closed_at,
+    JSON.stringify(audiences),
+    draft && JSON.stringify(draft),
+    id,
+  );
 }
 
 export function openCandidate(

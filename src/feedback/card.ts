@@ -98,7 +98,7 @@ export function cardFor(desk: Desk, id: number, viewer: Viewer): Card {
   const comments = runs
     .flatMap((run) =>
       flagsOn(db, run.id)
-        .filter((flag) => flag.shared && (flag.text || flag.reason))
+        .filter((flag) => flag.readable && (flag.text || flag.reason))
         .map((flag) => ({ run, flag })),
     )
     .slice(-8)

@@ -1,9 +1,10 @@
 import { today } from '../conversations/answer.ts';
+import { earlierRunsOf } from '../conversations/threads.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { askingKey, type Case, caseShape } from '../evals/cases/schema.ts';
-import { sourceText } from '../evals/cases/stale.ts';
+import { sourceChecker } from '../evals/cases/stale.ts';
 import { allCases } from '../evals/cases/suite.ts';
-import { faultsIn } from '../evals/grading/grade.ts';
+import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { appliesTo } from '../policies/scope.ts';
 import { newId } from '../support/ids.ts';
@@ -103,8 +104,8 @@ export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Dra
     errors.question = `A case with this question exists already${mayView(viewer, twin) ? ` (${twin.case.id})` : ''}.`;
   if (!item.q) errors.question = 'Write the question.';
 
-  const inSource = matcherFor(item.must_cite.map((doc) => sourceText(desk.bot.library, doc)).join('\n'));
-  const missing = item.must_contain.find((phrasings) => !phrasings.some(inSource));
+  const { sources } = sourceChecker(desk.bot.library, today(desk.bot)).check(item);
+  const missing = item.must_contain.find((_, fact) => !sources.some(({ facts }) => facts[fact]));
   const clash = item.must_not_contain.find(matcherFor(item.must_contain.flat().join('\n')));
   if (missing)
     errors.mustSay = form.source
@@ -115,7 +116,7 @@ export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Dra
   if (clash) errors.mustNotSay = `A right answer cannot both say and not say "${clash}".`;
 
   const answer = runs[0]?.text.answer;
-  const faults = answer ? faultsIn(item, { ...answer, cited: answer.citations.map(({ doc }) => doc) }) : undefined;
+  const faults = answer && faultsInAnswer(item, answer);
   if (expected === 'fail' && faults?.length === 0)
     errors.mustSay ??=
       'The flagged answer would pass this case. Add what it should have said, or what it must not say.';
@@ -125,7 +126,7 @@ export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Dra
 
   const wordedLike = runs.filter((run) => sharesWording(item.q, run));
   const origin = {
-    wordedLike: wordedLike.map(({ id }) => id),
+    wordedLike: wordedLike.flatMap(({ id }) => [id, ...earlierRunsOf(desk.bot.db, id)]),
     privateWording: wordedLike.some(({ privacy }) => privacy !== 'public'),
   };
   return { case: item, origin, correction: form.correction.trim() };

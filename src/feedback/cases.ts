@@ -12,17 +12,17 @@ import { type Desk, Refusal, type Reviewer } from './desk.ts';
 export type ListedCase = SuiteCase & { stale?: string };
 
 const visibleCases = ({ bot, fileCases }: Desk, viewer: Viewer) =>
-  allCases(bot, fileCases).filter((entry) => mayView(viewer, entry));
+  allCases(bot, fileCases).filter((entry) => mayView(viewer, entry) && !entry.origin.erased);
 
 /** Stale cases first, since they need a reviewer; then the newest; retired ones last. */
 export function casesFor(desk: Desk, viewer: Viewer): ListedCase[] {
   const { db, library } = desk.bot;
   const { check } = sourceChecker(library, today(desk.bot));
   return visibleCases(desk, viewer)
-    .map((entry) => ({
-      ...entry,
-      stale: entry.retired ? undefined : check(entry.case, rememberedSources(db, entry.case)).stale,
-    }))
+    .map((entry) => {
+      const { stale, doubt } = check(entry.case, rememberedSources(db, entry.case));
+      return { ...entry, stale: entry.retired ? undefined : (stale ?? doubt) };
+    })
     .sort(
       (a, b) =>
         Number(a.retired) - Number(b.retired) || Number(!a.stale) - Number(!b.stale) || b.createdAt - a.createdAt,

@@ -22,6 +22,11 @@ export function eraseFeedbackFrom(db: Database, person: string): void {
     if (!flagsOn(db, runId).some(({ shared }) => shared)) withdrawRun(db, runId);
     for (const { id } of candidatesOf(db, runId)) recountFlags(db, id);
   }
+  // Otherwise they could review the same item again, as both reviewers.
+  db.run(
+    'DELETE FROM reviews WHERE reviewer = ? AND candidate_id IN (SELECT id FROM candidates WHERE closed_at IS NULL)',
+    person,
+  );
   const nobody = `someone-${newId()}`;
   db.run('UPDATE candidates SET opened_by = NULL WHERE opened_by = ?', person);
   db.run('UPDATE reviews SET reviewer = ? WHERE reviewer = ?', nobody, person);

@@ -59,18 +59,29 @@ export async function classifyReply({ claude, smallModel }: AgentConfig, reply: 
 const PLEASANTRY =
   /^(?:(?:thanks?|thank|you|thx|ty|ta|cheers|ok(?:ay)?|k|great|cool|perfect|brilliant|nice|good|bot|got|it|no|worries|problem|so|very|much|a|lot|that|thats|helps|helpful|will|do|noted|awesome|lol|bye|makes|sense|understood)(?: |$))+$/;
 
+const THANKS_FIRST = /^\W*(thanks?|thx|ty|cheers|great|perfect|brilliant|awesome|haha+|lol|cool|nice)\b/;
+
 /** For a message aimed at the bot, in a DM or with a mention. It is a question unless it plainly is not. */
 export function classifyDirectMessage(reply: Reply): ReplyKind {
   const text = reply.reply.toLowerCase().replace(/['’]|:[\w+-]+:/g, '');
   const words = text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
-  if (PLEASANTRY.test(words) && words !== 'no') return 'chatter';
+  const kind = classifyByRules(reply);
+  if (
+    PLEASANTRY.test(words) ||
+    (kind === 'chatter' && THANKS_FIRST.test(text) && !/\b(need|want|please|about)\b/.test(text))
+  )
+    return 'chatter';
   const cues = cuesIn(reply);
   const pointsBack = /^\W*(\w+\W+){0,3}(that|thats|this|it|its|you|youre|your|no|nope|wrong|incorrect|outdated)\b/.test(
     text,
   );
   const disputes =
     cues.callsItWrong || cues.negativeQuestion || (!cues.questionMark && (cues.newFigure || cues.change));
-  return pointsBack && disputes && !cues.opensAsQuestion && classifyByRules(reply) === 'correction'
-    ? 'correction'
-    : 'follow_up';
+  return pointsBack && disputes && !cues.opensAsQuestion && kind === 'correction' ? 'correction' : 'follow_up';
+}
+
+/** "My manager says I can't. Is that right?" disputes nothing outright, and still wants an answer. */
+export function alsoAsks(reply: Reply): boolean {
+  const { questionMark, callsItWrong, negativeQuestion } = cuesIn(reply);
+  return questionMark && !callsItWrong && !negativeQuestion;
 }

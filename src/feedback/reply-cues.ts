@@ -76,6 +76,15 @@ const topicTerms = (text: string) =>
     .filter((word) => !isStopWord(word) && !isFiller(word) && !/^\d/.test(word))
     .map(termOf);
 
+/** Of a thread's turns, the one that a reply says most about. A tie goes to the latest. */
+export function turnMeantBy<T extends Turn>(reply: string, turns: T[]): T | undefined {
+  const marks = (text: string) => new Set([...topicTerms(text), ...figuresIn(text).map(({ value }) => value)]);
+  const said = marks(reply);
+  const overlap = ({ question, answer }: T) =>
+    [...marks(`${question} ${answer}`)].filter((mark) => said.has(mark)).length;
+  return turns.toReversed().sort((a, b) => overlap(b) - overlap(a))[0];
+}
+
 /** What can be told about a reply without understanding it. */
 export function cuesIn({ reply, question, answer, fromAsker, mentionsColleague }: Reply) {
   const said = reply.replace(/<?@\S+/g, '').trim();

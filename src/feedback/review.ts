@@ -1,7 +1,8 @@
 import { mergeAudiences } from '../conversations/visibility.ts';
 import { askingKey } from '../evals/cases/schema.ts';
-import { allCases } from '../evals/cases/suite.ts';
+import { allCases, sourceAudiences } from '../evals/cases/suite.ts';
 import { saveLabel } from '../evals/grading/calibrate.ts';
+import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { agreementOf } from '../evals/statistics/agreement.ts';
 import { topicOf } from '../policies/search/query.ts';
 import type { Database } from '../store/database.ts';
@@ -10,7 +11,6 @@ import { markAsGap } from '../traces/runs.ts';
 import { audit } from './audit.ts';
 import {
   type Candidate,
-  type Draft,
   isWaiting,
   listCandidates,
   openCandidate,
@@ -20,7 +20,7 @@ import {
 } from './candidates.ts';
 import { searchAround, shelfFor, visibleCandidate, visibleRuns } from './card.ts';
 import { type CaseForm, draftFrom } from './case-form.ts';
-import { storeCase } from './cases.ts';
+import { casesFor, storeCase } from './cases.ts';
 import { type Desk, Refusal, type Reviewer } from './desk.ts';
 
 export interface Review {
@@ -57,7 +57,11 @@ export function queueFor(db: Database, { id, viewer }: Reviewer) {
     !own.has(candidate.id) ||
     (own.get(candidate.id) === 'wrong' && lacksCase(candidate));
   const todo = waiting.filter((candidate) => candidate.status !== 'disputed' && isMine(candidate));
-  return { todo, disputed, withOthers: waiting.length - todo.length - disputed.length };
+  return {
+    todo,
+    disputed,
+    waiting: waiting.filter((candidate) => candidate.status !== 'disputed' && !isMine(candidate)),
+  };
 }
 
 function waitingCandidate(db: Database, id: number, { viewer }: Reviewer): Candidate {
@@ -79,17 +83,15 @@ export function giveVerdict(desk: Desk, id: number, reviewer: Reviewer, verdict:
     const candidate = waitingCandidate(db, id, reviewer);
     if (!verdictsFor(candidate).includes(verdict)) throw new Refusal('That verdict does not fit this item.');
     recordVerdict(desk, candidate, reviewer, verdict);
-    return settle(desk, candidate, reviewer);
+    const isCovered = !candidate.case_id || catchesFlaggedAnswer(desk, candidate, reviewer);
+    return settle(desk, isCovered ? candidate : { ...candidate, case_id: null, mends: candidate.case_id }, reviewer);
   });
 }
 
-function attach({ bot }: Desk, candidate: Candidate, draft: Draft): Candidate {
-  const sources = bot.library.snapshot.documents.filter(({ id }) => draft.case.must_cite.includes(id));
-  return {
-    ...candidate,
-    draft,
-    audiences: mergeAudiences([...candidate.audiences, ...sources.map(({ audience }) => audience)]),
-  };
+function catchesFlaggedAnswer(desk: Desk, { id, case_id }: Candidate, { viewer }: Reviewer): boolean {
+  const entry = casesFor(desk, viewer).find((known) => known.case.id === case_id);
+  const [run] = visibleRuns(desk.bot.db, runsOf(desk.bot.db, id), viewer);
+  return !!entry && !!run && !entry.retired && !entry.stale && faultsInAnswer(entry.case, run.text.answer).length > 0;
 }
 
 export function writeCase(desk: Desk, id: number, reviewer: Reviewer, form: CaseForm): Candidate {
@@ -98,9 +100,10 @@ export function writeCase(desk: Desk, id: number, reviewer: Reviewer, form: Case
     const candidate = waitingCandidate(db, id, reviewer);
     if (!awaitsCaseFrom(db, candidate, reviewer.id)) throw new Refusal('Another reviewer has just written this case.');
     const runs = visibleRuns(db, runsOf(db, id), reviewer.viewer);
-    const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'fail' });
+    const base = casesFor(desk, reviewer.viewer).find((known) => known.case.id === candidate.mends)?.case;
+    const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'fail', base });
     audit(desk.bot, reviewer.id, 'wrote the case', `#${id}`);
-    return settle(desk, attach(desk, candidate, draft), reviewer);
+    return settle(desk, { ...candidate, draft }, reviewer);
   });
 }
 
@@ -110,7 +113,8 @@ export function proposeCase(desk: Desk, reviewer: Reviewer, form: CaseForm, from
   return db.write(() => {
     const runs = visibleRuns(db, fromRun ? [fromRun] : [], reviewer.viewer);
     const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
-    const candidate = attach(desk, openCandidate(desk, 'proposal', reviewer.id, runs[0]?.audiences ?? []), draft);
+    const audiences = mergeAudiences([...(runs[0]?.audiences ?? []), ...sourceAudiences(desk.bot, draft.case)]);
+    const candidate = { ...openCandidate(desk, 'proposal', reviewer.id, audiences), draft };
     recordVerdict(desk, candidate, reviewer, 'accept');
     return settle(desk, candidate, reviewer);
   });
@@ -141,20 +145,23 @@ function settle(desk: Desk, before: Candidate, reviewer: Reviewer): Candidate {
 
 function promote(desk: Desk, { draft, audiences }: Candidate, reviewer: Reviewer): string | null {
   if (!draft) return null;
+  const { bot } = desk;
+  const cases = allCases(bot, desk.fileCases);
+  const mended = cases.find((other) => other.case.id === draft.case.id);
   // Another candidate may have become the same case while this one waited.
-  const twin = allCases(desk.bot, desk.fileCases).find(
-    (other) => !other.retired && askingKey(other.case) === askingKey(draft.case),
+  const twin = cases.find(
+    (other) => other !== mended && !other.retired && askingKey(other.case) === askingKey(draft.case),
   );
   if (twin) return twin.case.id;
   storeCase(desk, {
     case: draft.case,
-    origin: draft.origin,
-    audiences,
-    version: 0,
+    origin: { ...draft.origin, wordedLike: [...draft.origin.wordedLike, ...(mended?.origin.wordedLike ?? [])] },
+    audiences: mergeAudiences([...audiences, ...sourceAudiences(bot, draft.case)]),
+    version: mended?.version ?? 0,
     retired: false,
-    createdAt: desk.bot.now(),
+    createdAt: bot.now(),
   });
-  audit(desk.bot, reviewer.id, 'added the case', draft.case.id);
+  audit(bot, reviewer.id, mended ? 'mended the case' : 'added the case', draft.case.id);
   return draft.case.id;
 }
 
@@ -172,7 +179,7 @@ function learnFrom(desk: Desk, { id, verdict, draft }: Candidate, { viewer }: Re
     ...new Set([...answer.citations.map(({ passage }) => passage), ...hits.slice(0, 3).map(({ text }) => text)]),
   ];
   const labelled = { id: `#${id}`, q: question, answer: answer.text, label: verdict === 'right' ? 'pass' : 'fail' };
-  const audiences = mergeAudiences([...first.audiences, ...(draft?.case.audience.length ? [draft.case.audience] : [])]);
+  const audiences = mergeAudiences([...first.audiences, ...(draft ? sourceAudiences(desk.bot, draft.case) : [])]);
   saveLabel(
     db,
     { id: first.id, audiences },

@@ -1,7 +1,7 @@
-import { exchangeOf } from '../conversations/threads.ts';
+import { earlierRunsOf, exchangeOf } from '../conversations/threads.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import { type FullRun, loadRun, markShared } from '../traces/runs.ts';
+import { eraseEarlierTurns, type FullRun, loadRun, setShared } from '../traces/runs.ts';
 import { candidatesOf, enqueueRun, isWaiting, recountFlags, withdrawRun } from './candidates.ts';
 import type { Desk } from './desk.ts';
 
@@ -24,8 +24,10 @@ export interface Signal {
   kind: 'up' | 'down' | 'none' | 'correction';
   reason: keyof typeof REASONS | null;
   text: string | null;
-  /** Reviewers may see it: the run is public, or the asker shared it after seeing this. */
+  /** The flag counts for reviewers: the run is public, or the asker has shared it. */
   shared: number;
+  /** They may also read its reason and text: on a private run, only once the asker has seen those. */
+  readable: number;
   at: number;
 }
 
@@ -49,18 +51,22 @@ export function reconcile(desk: Desk, runId: string): Fate {
   const shared = flags.filter((flag) => flag.shared);
   const latest = shared.at(-1);
   if (!run?.text || !latest) {
+    // It was shared for the sake of a flag that is now taken back.
+    if (candidatesOf(db, runId).some(isWaiting)) setShared(db, runId, false);
     withdrawRun(db, runId);
     return !flags.length ? 'none' : run?.text ? 'needs_share' : 'counted';
   }
 
   const [known] = candidatesOf(db, runId);
   // An answer that was reviewed goes back only with something new to read.
-  const hasNews = known?.verdict !== 'wrong' && shared.some(({ text, at }) => text && at > (known?.closed_at ?? 0));
+  const hasNews =
+    known?.verdict !== 'wrong' &&
+    shared.some(({ text, readable, at }) => text && readable && at > (known?.closed_at ?? 0));
   if (known && !isWaiting(known) && !hasNews) return 'reviewed';
   const candidate = known && isWaiting(known) ? known : enqueueRun(desk, run as FullRun, latest.person);
   if (!candidate) return 'counted';
   recountFlags(db, candidate.id);
-  return shared.length < flags.length ? 'needs_share' : 'queued';
+  return flags.every(({ readable }) => readable) ? 'queued' : 'needs_share';
 }
 
 type NewSignal = Pick<Signal, 'run_id' | 'person' | 'kind' | 'at'> &
@@ -72,17 +78,19 @@ export function recordSignal(desk: Desk, { message = '', reason = null, text = n
   return db.write(() => {
     const run = loadRun(db, signal.run_id);
     if (!run) return 'none';
-    const shared = run.privacy === 'public' || (run.privacy === 'shared' && !text);
+    const shared = Number(run.privacy !== 'private');
+    const readable = Number(run.privacy === 'public' || (run.privacy === 'shared' && !text));
     db.run(
-      `INSERT INTO signals VALUES (@run_id, @person, @message, @kind, @reason, @text, @shared, @at)
-       ON CONFLICT DO UPDATE SET kind = @kind, reason = @reason, text = @text, shared = @shared, at = @at
+      `INSERT INTO signals VALUES (@run_id, @person, @message, @kind, @reason, @text, @shared, @readable, @at)
+       ON CONFLICT DO UPDATE SET kind = @kind, reason = @reason, text = @text, shared = @shared, readable = @readable, at = @at
        WHERE @at >= at AND (kind <> @kind OR @kind = 'correction' OR coalesce(@reason, @text) IS NOT NULL)`,
       {
         ...signal,
         message,
         reason,
         text: run.text && text ? clip(text, MAX_TEXT_CHARS) : null,
-        shared: Number(shared),
+        shared,
+        readable,
       },
     );
     return reconcile(desk, run.id);
@@ -108,8 +116,12 @@ export function shareRun(
   return db.write(() => {
     if (exchangeOf(db, runId)?.asker !== person) return 'refused';
     if (!isPreviewed(flagsOn(db, runId))) return 'changed';
-    markShared(db, runId);
-    db.run('UPDATE signals SET shared = 1 WHERE run_id = ?', runId);
+    // Someone else's earlier question in a private thread is not theirs to share.
+    const isOthers = (earlier: string) =>
+      exchangeOf(db, earlier)?.asker !== person && loadRun(db, earlier)?.privacy === 'private';
+    if (earlierRunsOf(db, runId).some(isOthers)) eraseEarlierTurns(db, runId);
+    setShared(db, runId, true);
+    db.run('UPDATE signals SET shared = 1, readable = 1 WHERE run_id = ?', runId);
     return reconcile(desk, runId);
   });
 }

@@ -1,4 +1,5 @@
 import { answerQuestion } from '../conversations/answer.ts';
+import { EVERYONE } from '../conversations/visibility.ts';
 import { addTerm, removeTerm } from '../policies/company-terms.ts';
 import { phraseOf } from '../policies/search/terms.ts';
 import { ANYONE } from '../policies/types.ts';
@@ -15,14 +16,16 @@ export function teachWord(desk: Desk, reviewer: Reviewer, say: string, means: st
   if (!phraseOf(say) || phraseOf(say).split(' ').length > 4)
     throw new FormErrors({ say: 'Give one to four words that people use.' });
   const isUsed = (term: string) =>
-    shelfFor(desk, reviewer.viewer)
+    shelfFor(desk, EVERYONE)
       .search([{ text: term, weight: 1 }], ANYONE, 20)
       .hits.some(({ text, section, document }) =>
         ` ${phraseOf(`${document.title} ${section} ${text}`)} `.includes(` ${phraseOf(term)} `),
       );
   const unknown = means.split(',').find((term) => !isUsed(term));
   if (unknown !== undefined)
-    throw new FormErrors({ means: `No policy uses the words "${unknown.trim()}". Copy them from the policy.` });
+    throw new FormErrors({
+      means: `No policy that is open to everyone uses the words "${unknown.trim()}". Copy them from the policy.`,
+    });
   desk.bot.db.write(() => {
     addTerm(desk.bot.db, `${cleaned(say)} => ${cleaned(means)}`);
     audit(desk.bot, reviewer.id, 'added a word to', 'the glossary');

@@ -56,11 +56,4 @@ export class Library {
       document,
     });
   }
-
-  /** A document whatever its dates and audience, for checking cases against. */
-  source(id: string): Passage[] {
-    return this.index.read(() =>
-      this.snapshot.served.filter(({ document }) => document.id === id).flatMap((entry) => this.passagesOf(entry)),
-    );
-  }
 }

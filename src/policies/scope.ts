@@ -27,15 +27,3 @@ export function isForOthers(subject: Subject, { document, section }: Passage, ro
     document.countries;
   return !overlaps(named, wanted) && !(document.countries.length > 1 && named === document.countries);
 }
-
-const hasStarted = (document: PolicyDocument, day: string) => !document.effective || document.effective <= day;
-
-export const replaces = (newer: PolicyDocument, older: PolicyDocument): boolean =>
-  newer.supersedes.some((name) => name.toLowerCase() === older.id.toLowerCase()) &&
-  (newer.id !== older.id || (newer.effective ?? '') > (older.effective ?? ''));
-
-/** `replacements` includes withheld documents: an old rule must not come back because its successor is broken. */
-export function isInForce(document: PolicyDocument, day: string, replacements: readonly PolicyDocument[]): boolean {
-  if (!hasStarted(document, day) || (document.expires && document.expires < day)) return false;
-  return !replacements.some((newer) => hasStarted(newer, day) && replaces(newer, document));
-}

@@ -1,7 +1,7 @@
 import { groupBy, sum, unique, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 import type { Library } from './library.ts';
-import { appliesTo, isForOthers, isInForce, mayRead, replaces } from './scope.ts';
+import { appliesTo, isForOthers, mayRead } from './scope.ts';
 import { generalGlossary } from './search/glossary.ts';
 import { type Idea, ideasIn, type QueryPart, type Vocabulary } from './search/query.ts';
 import { rank } from './search/rank.ts';
@@ -43,7 +43,7 @@ export class Shelf {
     const snapshot = (!fresh && this.#stock?.snapshot) || this.#library.snapshot;
     if (this.#stock?.snapshot !== snapshot) {
       const isOnShelf = (document: PolicyDocument) =>
-        mayRead(this.#access, document) && isInForce(document, this.day, snapshot.replacements);
+        mayRead(this.#access, document) && snapshot.versions.isInForce(document, this.day);
       this.#stock = { snapshot, onShelf: snapshot.documents.map(isOnShelf) };
     }
     return this.#stock;
@@ -55,7 +55,13 @@ export class Shelf {
   }
 
   get workerTypes(): string[] {
-    return unique([...COMMON_WORKER_TYPES, ...this.#current().snapshot.workerTypes]);
+    return unique([...COMMON_WORKER_TYPES, ...this.documents.flatMap((document) => document.workerTypes)]);
+  }
+
+  appliesTo(subject: Subject, document: PolicyDocument): boolean {
+    return (
+      appliesTo(subject, document) && !this.#current().snapshot.versions.isReplacedFor(subject, document, this.day)
+    );
   }
 
   /** Without a limit, as many hits as fill one result for the model. */
@@ -65,7 +71,7 @@ export class Shelf {
       const ideas = ideasIn(parts, this.#vocabulary(snapshot, onShelf));
       const boosts = new Float32Array(onShelf.length);
       for (const [position, document] of snapshot.documents.entries()) {
-        if (!onShelf[position] || !appliesTo(subject, document)) continue;
+        if (!onShelf[position] || !this.appliesTo(subject, document)) continue;
         const ownCountry = document.countries.length > 0 && subject.countries.length > 0;
         const ownType = document.workerTypes.length > 0 && subject.workerTypes.length > 0;
         boosts[position] = ownCountry || ownType ? OWN_RULE_BOOST : 1;
@@ -128,12 +134,18 @@ export class Shelf {
   }
 
   /** The next document that will replace this one, if the reader may see it. */
-  successorOf(document: PolicyDocument): PolicyDocument | undefined {
-    const { documents } = this.#current().snapshot;
+  successorOf(subject: Subject, document: PolicyDocument): PolicyDocument | undefined {
+    const { documents, versions } = this.#current().snapshot;
     const follows = (newer: PolicyDocument) =>
-      replaces(newer, document) || (!!document.expires && newer.title === document.title);
+      versions.successorsOf(document).includes(newer) || (!!document.expires && newer.title === document.title);
     return documents
-      .filter((newer) => (newer.effective ?? '') > this.day && follows(newer) && mayRead(this.#access, newer))
-      .sort((a, b) => (a.effective ?? '').localeCompare(b.effective ?? ''))[0];
+      .filter(
+        (newer) =>
+          (newer.effective ?? '') > this.day &&
+          follows(newer) &&
+          mayRead(this.#access, newer) &&
+          appliesTo(subject, newer),
+      )
+      .sort((a, b) => ((a.effective ?? '') < (b.effective ?? '') ? -1 : 1))[0];
   }
 }

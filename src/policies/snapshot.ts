@@ -5,6 +5,7 @@ import type { FileRow } from './indexing/index-file.ts';
 import { isInAudience } from './scope.ts';
 import { Postings } from './search/postings.ts';
 import type { PolicyDocument, SkippedFile } from './types.ts';
+import { Versions } from './versions.ts';
 
 export interface IndexedDocument {
   document: PolicyDocument;
@@ -57,16 +58,19 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
   }
 
   const documents = served.map(({ document }) => document);
+  // Menus and prompts list these for everyone, so restricted documents add nothing to them.
+  const open = documents.filter(({ audience }) => !audience.length);
   return {
     served,
     documents,
     withheld,
+    restricted: [...documents, ...withheld].filter(({ audience }) => audience.length),
     skipped,
     passageCount,
     audiences: rules.audiences,
-    replacements: [...documents, ...withheld].filter(({ supersedes }) => supersedes.length),
-    countries: unique(documents.flatMap((document) => document.countries)).sort(),
-    workerTypes: unique(documents.flatMap((document) => document.workerTypes)).sort(),
+    versions: new Versions([...documents, ...withheld]),
+    countries: unique(open.flatMap((document) => document.countries)).sort(),
+    workerTypes: unique(open.flatMap((document) => document.workerTypes)).sort(),
     /** For each passage id, its document's position in `served`, or -1. */
     documentOf,
     /** Lengths relative to the usual one. */

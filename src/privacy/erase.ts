@@ -1,13 +1,16 @@
+import { MAX_QUESTION_CHARS } from '../conversations/answer.ts';
 import { profileOf, setProfile } from '../conversations/profiles.ts';
 import { runsAskedBy, runsRepeating, unlinkAsker } from '../conversations/threads.ts';
 import { forgetBaselineSetter } from '../evals/baseline.ts';
-import { deletePromotedCase, promotedCases } from '../evals/cases/promoted.ts';
+import { erasePromotedCase, promotedCases } from '../evals/cases/promoted.ts';
 import { deleteLabel, labelledQuestion } from '../evals/grading/calibrate.ts';
 import { eraseCaseResults } from '../evals/history.ts';
+import { audit } from '../feedback/audit.ts';
 import { dropDraftsWordedLike } from '../feedback/candidates.ts';
 import { eraseFeedbackFrom, eraseFeedbackOn, feedbackFrom } from '../feedback/erase.ts';
 import type { Database } from '../store/database.ts';
-import { eraseEarlierTurns, eraseRunText, questionOf } from '../traces/runs.ts';
+import { clip } from '../support/text.ts';
+import { eraseEarlierTurns, eraseRunText, loadRun, questionOf, rewordQuestion } from '../traces/runs.ts';
 
 const FLUSH_PATIENCE_MS = 500;
 
@@ -16,6 +19,16 @@ export function eraseMessageText(db: Database, runId: string): void {
   eraseRunText(db, runId);
   eraseFeedbackOn(db, runId);
   for (const later of runsRepeating(db, runId)) eraseEarlierTurns(db, later);
+}
+
+/** Words edited out of a question leave our copy too. A shared question stays as its asker approved it. */
+export function rewordRun(db: Database, runId: string, question: string): void {
+  const run = loadRun(db, runId);
+  if (!run?.text || run.privacy === 'shared') return;
+  db.write(() => {
+    rewordQuestion(db, runId, clip(question, MAX_QUESTION_CHARS));
+    for (const later of runsRepeating(db, runId)) eraseEarlierTurns(db, later);
+  });
 }
 
 /** At the asker's wish: the text, and also each label, draft and case that still has their wording. */
@@ -27,9 +40,11 @@ export function eraseRuns(db: Database, runIds: string[]): void {
       dropDraftsWordedLike(db, runId);
       unlinkAsker(db, runId);
     }
-    for (const { case: item, origin } of promotedCases(db)) {
+    for (const entry of promotedCases(db)) {
+      const { case: item, origin } = entry;
       if (!origin.wordedLike.some((runId) => runIds.includes(runId))) continue;
-      deletePromotedCase(db, item.id);
+      erasePromotedCase(db, entry);
+      audit({ db, now: Date.now }, 'the asker', 'erased the wording of', item.id);
       for (const trialRun of eraseCaseResults(db, item.id)) eraseRunText(db, trialRun);
     }
   });

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { unlinkAsker } from '../conversations/threads.ts';
+import { earlierRunsOf, unlinkAsker } from '../conversations/threads.ts';
 import { baselineHistory } from '../evals/baseline.ts';
 import { promotedCases } from '../evals/cases/promoted.ts';
 import { labelledQuestion } from '../evals/grading/calibrate.ts';
@@ -20,7 +20,7 @@ export async function expireText(db: Database, cutoff: number): Promise<number> 
   const inBaselines = baselines.flatMap(({ cases }) =>
     cases.flatMap(({ trials }) => trials.map(({ seen }) => seen?.runId)),
   );
-  const kept = new Set([...runsAwaitingReview(db), ...inBaselines]);
+  const kept = new Set([...runsAwaitingReview(db).flatMap((id) => [id, ...earlierRunsOf(db, id)]), ...inBaselines]);
   const behindCases = new Set(promotedCases(db).flatMap(({ origin }) => origin.wordedLike));
   const expired = runsWithTextBefore(db, cutoff).filter((id) => !kept.has(id));
 

@@ -9,7 +9,7 @@ import { clip } from '../support/text.ts';
 import { loadRun, questionOf } from '../traces/runs.ts';
 import type { Context } from './context.ts';
 import type { Post } from './transport/outbox.ts';
-import { correctionMessage, flagReceipt, sharePrompt } from './views/notices.ts';
+import { correctionMessage, flagReceipt, previewMark, sharePrompt } from './views/notices.ts';
 import { escapeText } from './views/text.ts';
 
 const NUDGE_EVERY_MS = 3_600_000;
@@ -27,17 +27,23 @@ export function whisper({ desk, outbox }: Context, runId: string, person: string
   });
 }
 
+interface Offer {
+  key: string;
+  /** For an asker who may be away: Slack shows an ephemeral message only to someone who is there. */
+  inDm?: boolean;
+  vote?: Signal;
+  thread?: string;
+}
+
 /** Shows the asker exactly what reviewers would get, with the button that sends it. */
-export function offerToShare(context: Context, runId: string, key: string, vote?: Signal, thread?: string): void {
+export function offerToShare(context: Context, runId: string, { key, inDm, vote, thread }: Offer): void {
   const { db } = context.desk.bot;
   const run = loadRun(db, runId);
   const asker = exchangeOf(db, runId)?.asker;
-  if (run?.text && asker)
-    whisper(context, runId, asker, {
-      key: `share ${key}`,
-      thread,
-      ...sharePrompt(run.id, run.text, flagsOn(db, runId), vote),
-    });
+  if (!run?.text || !asker) return;
+  const prompt = { key: `share ${key}`, about: runId, ...sharePrompt(run.id, run.text, flagsOn(db, runId), vote) };
+  if (inDm) context.outbox.post({ ...prompt, channel: asker });
+  else whisper(context, runId, asker, { ...prompt, thread });
 }
 
 export interface Flag {
@@ -52,7 +58,8 @@ export interface Flag {
 export function tellFlagger(context: Context, { runId, person, fate, key, vote, thread }: Flag): void {
   if (fate === 'none') return;
   const isAsker = exchangeOf(context.desk.bot.db, runId)?.asker === person;
-  if (fate === 'needs_share') offerToShare(context, runId, isAsker ? key : runId, isAsker ? vote : undefined, thread);
+  const forBystander = () => ({ key: `${runId} ${previewMark(flagsOn(context.desk.bot.db, runId))}`, inDm: true });
+  if (fate === 'needs_share') offerToShare(context, runId, isAsker ? { key, vote, thread } : forBystander());
   if (fate !== 'needs_share' || !isAsker)
     whisper(context, runId, person, { key: `receipt ${key}`, thread, ...flagReceipt(fate, vote) });
 }
@@ -84,7 +91,7 @@ function tellFlaggers(
         .filter(({ shared }) => shared)
         .map((flag) => flag.person),
     )) {
-      outbox.post({ key: `${event} ${candidate.id} ${person}`, channel: person, text });
+      outbox.post({ key: `${event} ${candidate.id} ${person}`, channel: person, about: runId, text });
     }
   }
 }
@@ -114,6 +121,8 @@ function postCorrection({ desk, outbox }: Context, candidate: Candidate): void {
 
 const FINDINGS: Partial<Record<Verdict, string>> = {
   right: 'They checked it against the policy and found that it was right.',
+  duplicate:
+    'The same problem had been reported already, so until it is settled please check that answer with a person.',
   gap: 'They found that the policy is missing or unclear, and it is now on their list of gaps.',
 };
 

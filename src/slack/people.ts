@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { WebClient } from '@slack/web-api';
 import type { Profile } from '../agent/types.ts';
 import { profileOf } from '../conversations/profiles.ts';
@@ -7,12 +8,14 @@ import { countryCode } from '../policies/places.ts';
 import type { Access } from '../policies/types.ts';
 import { workerType } from '../policies/worker-types.ts';
 import type { Database } from '../store/database.ts';
+import { unique } from '../support/lists.ts';
 import type { Log } from '../support/log.ts';
 import type { ProfileSource, SlackSettings } from './context.ts';
-import { errorCode, type Identity, isRefusal, type SlackApi } from './transport/api.ts';
+import { errorCode, type Identity, isRefusal, pauseAfter, type SlackApi } from './transport/api.ts';
 
 /** As fresh as Slack's rate limit for each look-up allows. */
 const FRESH_FOR_MS = { person: 60_000, channel: 5000, userGroup: 20_000 };
+const LONGEST_PAUSE_MS = 10_000;
 const MOST_REMEMBERED = 5000;
 
 export interface Person {
@@ -77,20 +80,24 @@ export class People {
     });
   }
 
-  async #isIn(person: string, groups: string[]): Promise<boolean> {
-    const lists = groups.map((group) =>
-      this.#remember(`group ${group}`, FRESH_FOR_MS[group.startsWith('S') ? 'userGroup' : 'channel'], () =>
-        membersOf(this.#api.quick, group),
-      ).catch((error) => this.#log.warn({ group, slack: errorCode(error) }, 'slack.group_lookup_failed')),
-    );
-    return (await Promise.all(lists)).some((members) => members?.has(person));
+  /** A brief outage or rate limit is waited out. After that the group counts as empty. */
+  async #members(group: string, tries: number): Promise<Set<string>> {
+    const freshForMs = FRESH_FOR_MS[group.startsWith('S') ? 'userGroup' : 'channel'];
+    try {
+      return await this.#remember(`group ${group}`, freshForMs, () => membersOf(this.#api.quick, group));
+    } catch (error) {
+      this.#log.warn({ group, slack: errorCode(error) }, 'slack.group_lookup_failed');
+      if (tries === 1 || isRefusal(error) || pauseAfter(error, 1) > LONGEST_PAUSE_MS) return new Set();
+      await setTimeout(pauseAfter(error, 1));
+      return this.#members(group, tries - 1);
+    }
   }
 
-  async #namesHolding(person: string, groupsByName: Record<string, string[]>): Promise<string[]> {
-    const names = await Promise.all(
-      Object.entries(groupsByName).map(async ([name, groups]) => ((await this.#isIn(person, groups)) ? [name] : [])),
+  async #namesHolding(person: string, groupsByName: Record<string, string[]>, tries = 3): Promise<string[]> {
+    const names = Object.entries(groupsByName).flatMap(([name, groups]) =>
+      groups.map(async (group) => ((await this.#members(group, tries)).has(person) ? [name] : [])),
     );
-    return names.flat();
+    return unique((await Promise.all(names)).flat());
   }
 
   isServed({ kind }: Person): boolean {
@@ -124,9 +131,9 @@ export class People {
   }
 
   /** Asked of Slack afresh every time, so that leaving the review channel takes effect at once. */
-  async reviewer(id: string): Promise<Reviewer | undefined> {
+  async reviewer(id: string): Promise<Reviewer | 'no' | 'unknown'> {
     const channel = this.#settings.reviewChannel;
-    if (!channel) return undefined;
+    if (!channel) return 'no';
     try {
       const [members, place, person] = await Promise.all([
         membersOf(this.#api.quick, channel),
@@ -135,11 +142,11 @@ export class People {
       ]);
       // Anyone can join a public channel, so it makes nobody a reviewer.
       if (place !== 'private') this.#log.warn({ channel }, 'slack.review_channel_not_private');
-      if (place !== 'private' || !members.has(id) || person.kind !== 'member') return undefined;
-      return { id, viewer: reviewerIn(await this.#namesHolding(id, this.#settings.audiences)) };
+      if (place !== 'private' || !members.has(id) || person.kind !== 'member') return 'no';
+      return { id, viewer: reviewerIn(await this.#namesHolding(id, this.#settings.audiences, 1)) };
     } catch (error) {
       this.#log.warn({ slack: errorCode(error) }, 'slack.reviewer_lookup_failed');
-      return undefined;
+      return isRefusal(error) ? 'no' : 'unknown';
     }
   }
 }

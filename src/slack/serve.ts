@@ -18,7 +18,15 @@ import type { Job } from './events/jobs.ts';
 import { apologise, handleJob } from './events/worker.ts';
 import { announce } from './news.ts';
 import { People } from './people.ts';
-import { connectToSlack, errorCode, identify, isRefusal, pauseAfter, type SlackApi } from './transport/api.ts';
+import {
+  connectToSlack,
+  errorCode,
+  identify,
+  isBadToken,
+  isRefusal,
+  pauseAfter,
+  type SlackApi,
+} from './transport/api.ts';
 import { createBolt, type Transport } from './transport/bolt.ts';
 import { Inbox } from './transport/inbox.ts';
 import { Outbox } from './transport/outbox.ts';
@@ -40,7 +48,7 @@ async function waitForSlack(api: SlackApi, log: Log) {
     try {
       return await identify(api);
     } catch (error) {
-      if (isRefusal(error))
+      if (isRefusal(error) || isBadToken(error))
         throw new InputError(
           `Slack refused SLACK_BOT_TOKEN (${errorCode(error)}). "policybot doctor" says how to mend it.`,
         );

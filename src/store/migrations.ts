@@ -34,6 +34,7 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
       CREATE INDEX turns_by_answer ON turns (channel, answer_ts);
       CREATE INDEX turns_by_asker ON turns (asker, at);
       CREATE TABLE run_history (run_id TEXT NOT NULL, earlier_run TEXT NOT NULL, PRIMARY KEY (earlier_run, run_id)) WITHOUT ROWID;
+      CREATE INDEX run_history_by_run ON run_history (run_id);
       CREATE TABLE profiles (person TEXT PRIMARY KEY, country TEXT, worker_type TEXT);`,
   },
   {
@@ -71,7 +72,7 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
     sql: `
       CREATE TABLE signals (
         run_id TEXT NOT NULL, person TEXT NOT NULL, message TEXT NOT NULL, kind TEXT NOT NULL,
-        reason TEXT, text TEXT, shared INTEGER NOT NULL, at INTEGER NOT NULL,
+        reason TEXT, text TEXT, shared INTEGER NOT NULL, readable INTEGER NOT NULL, at INTEGER NOT NULL,
         PRIMARY KEY (run_id, person, message)
       );
       CREATE INDEX signals_by_person ON signals (person, at);
@@ -80,7 +81,7 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
       CREATE TABLE candidates (
         id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, status TEXT NOT NULL, verdict TEXT,
         question_key TEXT, audiences TEXT NOT NULL, flags INTEGER NOT NULL DEFAULT 0, opened_by TEXT,
-        draft TEXT, case_id TEXT, opened_at INTEGER NOT NULL, closed_at INTEGER, fixed_at INTEGER
+        draft TEXT, case_id TEXT, mends TEXT, opened_at INTEGER NOT NULL, closed_at INTEGER, fixed_at INTEGER
       );
       CREATE INDEX candidates_by_question ON candidates (question_key);
       CREATE INDEX candidates_by_status ON candidates (status);
@@ -101,6 +102,7 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
         job TEXT, received_at INTEGER NOT NULL
       );
       CREATE INDEX inbox_waiting ON inbox (lane) WHERE job IS NOT NULL;
+      CREATE INDEX inbox_by_person ON inbox (person) WHERE job IS NOT NULL;
       CREATE TABLE outbox (
         id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, channel TEXT NOT NULL, run_id TEXT,
         post TEXT, maybe_sent INTEGER NOT NULL DEFAULT 0, ts TEXT, queued_at INTEGER NOT NULL

@@ -73,13 +73,15 @@ export function saveRun(db: Database, run: Run): void {
       [span.tokens_in, span.tokens_out, span.cost, span.started_ms, span.duration_ms],
     );
   }
-  if (!run.text) return;
-  const { question, topic, ...rest } = run.text;
-  db.run('INSERT INTO run_questions VALUES (?, ?, ?)', run.id, question, topic ?? null);
+  if (run.text) saveText(db, run.id, run.text, run.spans);
+}
+
+function saveText(db: Database, id: string, { question, topic, ...rest }: RunText, spans: Span[]): void {
+  db.run('INSERT INTO run_questions VALUES (?, ?, ?)', id, question, topic ?? null);
   db.run(
     'INSERT INTO run_texts VALUES (?, ?)',
-    run.id,
-    JSON.stringify({ ...rest, details: run.spans.map(({ detail }) => detail) }),
+    id,
+    JSON.stringify({ ...rest, details: spans.map(({ detail }) => detail) }),
   );
 }
 
@@ -100,11 +102,14 @@ export function loadRun(db: Database, id: string): Run | undefined {
   return { ...figuresFrom(row), spans, text: stored && { ...rest, question: stored.question } };
 }
 
+export const runsWithText = (db: Database, ids: string[]): FullRun[] =>
+  ids.map((id) => loadRun(db, id)).filter((run): run is FullRun => !!run?.text);
+
 export const latestRunId = (db: Database): string | undefined =>
   db.value("SELECT id FROM runs WHERE source <> 'eval' ORDER BY at DESC LIMIT 1");
 
-export function markShared(db: Database, id: string): void {
-  db.run("UPDATE runs SET privacy = 'shared' WHERE id = ? AND privacy = 'private'", id);
+export function setShared(db: Database, id: string, shared: boolean): void {
+  db.run("UPDATE runs SET privacy = ? WHERE id = ? AND privacy <> 'public'", shared ? 'shared' : 'private', id);
 }
 
 /** The figures stay. */
@@ -116,14 +121,19 @@ export function eraseRunText(db: Database, id: string): void {
 export const runsWithTextBefore = (db: Database, at: number): string[] =>
   db.column('SELECT id FROM run_questions CROSS JOIN runs ON id = run_id WHERE at < ?', at);
 
-/** For a run whose earlier turn was erased. Its searches go too, since they repeat that turn's words. */
-export function eraseEarlierTurns(db: Database, id: string): void {
-  db.run(
-    "UPDATE run_texts SET content = json_remove(json_set(content, '$.history', json('[]')), '$.details') WHERE run_id = ?",
-    id,
-  );
-  db.run("UPDATE run_questions SET topic = 'other' WHERE run_id = ? AND topic IS NOT NULL", id);
+/** Changes a run's text. Its queries and topic go too, since they repeat the old words. */
+function rewrite(db: Database, id: string, change: Partial<Pick<RunText, 'question' | 'history'>>): void {
+  const run = loadRun(db, id);
+  if (!run?.text) return;
+  const hadTopic = db.value('SELECT topic FROM run_questions WHERE run_id = ?', id);
+  const spans = run.spans.map((span) => ({ ...span, detail: span.detail?.hits && { hits: span.detail.hits } }));
+  eraseRunText(db, id);
+  saveText(db, id, { ...run.text, ...change, topic: hadTopic ? 'other' : undefined }, spans);
 }
+
+export const eraseEarlierTurns = (db: Database, id: string): void => rewrite(db, id, { history: [] });
+
+export const rewordQuestion = (db: Database, id: string, question: string): void => rewrite(db, id, { question });
 
 export const questionOf = (db: Database, id: string): string | undefined =>
   db.value('SELECT question FROM run_questions WHERE run_id = ?', id);

@@ -1,17 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkWorking } from '../../src/agent/checks/arithmetic.ts';
-import { figuresIn, statedIn } from '../../src/agent/checks/figures.ts';
+import { checkFigures } from '../../src/agent/checks/arithmetic.ts';
+import { statedIn } from '../../src/agent/checks/figures.ts';
 import { foreignLinks } from '../../src/agent/checks/links.ts';
 import { isSensitive } from '../../src/agent/sensitive.ts';
 
 function isSupported(answer: string, source: string): boolean {
-  const isStated = statedIn([source]);
-  const { problems, results, rest } = checkWorking(answer, isStated);
-  return (
-    !problems.length &&
-    figuresIn(rest, { bareWords: false }).every((figure) => isStated(figure) || results.has(figure.value))
-  );
+  const { problems, unsupported } = checkFigures(answer, statedIn([source]));
+  return !problems.length && !unsupported.length;
 }
 
 test.each([
@@ -35,6 +31,14 @@ test.each([
   ['25 * 3 / 5 = 15 days', '25 days, three days'],
   ['(25 + 5) × 50% = 15', '25 days, 5 days, 50%'],
   ['25 - 7 = 18 days, and 18 ÷ 2 = 9 days', '25 days, 7 days'],
+  ['bis zum 31. März, 1.200 € und 0,30 €', 'by 31 March, €1,200 and €0.30'],
+  ['120 miles × £0.45 = £54, at 45p', '45p a mile for 120 miles'],
+  ['27 × 3/5 = 16.2, rounded up to the nearest half day: 16.5 days', '27 days, to the nearest half day, three days'],
+  ['You get 15 days (25 × 3/5).', '25 days, three days'],
+  ['25 × 3/5 = 75/5 = 15, so 15 days', '25 days, three days'],
+  ['€190/night × 3 = €570', '€190 for 3 nights'],
+  ['4 × £75 = £300', '£75 a head, with 3 clients'],
+  ['25 days (5-10 days at a time)', '25 days, 5 to 10 days'],
   ['25 × 7/12 ≈ 14.5 days', '25 days, 7 months'],
 ])('"%s" is supported by "%s"', (answer, source) => expect(isSupported(answer, source)).toBe(true));
 
@@ -53,6 +57,13 @@ test.each([
   ['25 × 3/5 = 18 days', '25 days, three days'],
   ['25 + 9 = 34 days', '25 days'],
   ['25 + 5 = 30 days', '25 days'],
+  ['£45 per mile', '45p a mile'],
+  ['CHF 1,000', '£1,000'],
+  ['by May', '5 days'],
+  ['up to ten', '5 days'],
+  ['You get a month of leave', '5 days'],
+  ['5 × 2 = 10, so 10 weeks', '5 days'],
+  ['You get 18 days (25 × 3/5).', '25 days, three days'],
   ['5 × 7 = 35 days', '25 days'],
 ])('"%s" is not supported by "%s"', (answer, source) => expect(isSupported(answer, source)).toBe(false));
 
@@ -75,13 +86,16 @@ test.each([
   ['https://example.com/other', ['https://example.com/other']],
   ['https://example.com.evil.test', ['https://example.com.evil.test']],
   ['[x](slack://open) <https://evil.test|x> hr@evil.test', ['slack://open', 'https://evil.test', 'hr@evil.test']],
-  ['HTTPS://EVIL.TEST and [a]\n\n[a]: //evil.test/b', ['//evil.test/b', 'https://evil.test']],
-])('foreign links in %j', (text, links) =>
+  ['HTTPS://EVIL.TEST and [a]\n\n[a]: //evil.test/b', ['//evil.test/b', 'HTTPS://EVIL.TEST']],
+  ['www.Evil.Com, t.co/abc or example.com/A_(b)', ['www.Evil.Com', 't.co/abc', 'example.com/A_(b)']],
+  [`https://example.com${')'.repeat(16_000)}`, []],
+])('foreign links %#', (text, links) =>
   expect(foreignLinks(text, ['https://example.com/a_(b) hr@example.com'])).toEqual(links),
 );
 
 test.each([
   'When is the harassment training due?',
   'What is the breakdown of my bonus?',
+  'My car had a breakdown, and the taxi cap hits me hard',
   "I can't go on holiday in May, can I move it?",
 ])('"%s" is an ordinary question', (question) => expect(isSensitive(question)).toBe(false));

@@ -147,6 +147,21 @@ describe('checks', () => {
     );
   });
 
+  test("another country's figure does not pass behind a second citation, unless it is named as theirs", async () => {
+    const both = (text: string) => claims({ text, quote: ['London', 'Berlin'] });
+    const { ask } = await scripted([both('£55.'), both('€48, and £55 in London.')]);
+    expect((await ask('What is the meal cap?', { profile: { country: 'DE' } })).text).toBe(
+      '€48, and £55 in London. [1]',
+    );
+  });
+
+  test('a citation in the middle of a sum does not break it', async () => {
+    const { ask } = await scripted([
+      claims({ text: 'You get 25 days', quote: '25 days' }, { text: ' × 3/5 = 15 days.' }),
+    ]);
+    expect((await ask('I work three days a week. How much annual leave do I get?')).outcome).toBe('answered');
+  });
+
   test("in a channel the model is not told the asker's profile, and may not state it", async () => {
     const said = (text: string) => claims({ text, quote: 'not eligible' });
     const { ask, claude } = await scripted([said('As a contractor, you cannot.'), said('Contractors cannot.')]);

@@ -104,6 +104,13 @@ describe('case files', () => {
     ['a.jsonl', jsonLines({ id: 'a', q: 'Hm?', must_contain: [] }), /:1: case "a" checks nothing/],
     ['a.jsonl', jsonLines({ ...MEAL, must_contain: [''] }), /:1: must_contain.*is empty/],
     ['a.jsonl', jsonLines({ ...MEAL, q: '' }), /:1: .*must expect validation_error/],
+    [
+      'a.jsonl',
+      '{"id": "a", "q": "b", "must_contain": ["x"], "must_contain": ["y"]}',
+      /:1: "must_contain" is given twice/,
+    ],
+    ['a.yml', 'id: a\nq: b\nmust_contain: [£1,000]', /:3: the comma after £1 splits it/],
+    ['a.yml', 'id: a\nq: b\nrubric: ~', /checks nothing/],
     ['a.jsonl', '{"id": "a",\n"q": "b"}', /:1: not one JSON object/],
     [
       'a.yml',
@@ -378,6 +385,13 @@ describe('against the baseline', () => {
 
   test.each<[string, (dir: string) => void]>([
     ['changed', (dir) => writeFiles(dir, leaveWith('over 5', 'over 8'))],
+    [
+      'replaced',
+      (dir) =>
+        writeFiles(dir, {
+          'policies/v2.md': '---\nid: LEAVE\neffective: 2020-01-01\n---\nCarry over 8 days of leave.',
+        }),
+    ],
     ['deleted', (dir) => rmSync(join(dir, 'policies/leave.md'))],
     [
       'superseded',
@@ -399,6 +413,16 @@ describe('against the baseline', () => {
       expected,
       expected,
     ]);
+  });
+
+  test('a changed fact is stale even when its old value stands elsewhere in the document', async () => {
+    const withNotice = (days: string) => ({
+      'policies/leave.md': `${leaveWith('over 5', days)['policies/leave.md']}## 5. Booking\nGive 5 days of notice.`,
+    });
+    const { dir, evaluate, setBaseline } = project([CARRY, ...copies(10)], undefined, withNotice('over 5'));
+    await setBaseline();
+    writeFiles(dir, withNotice('over 8'));
+    expect([await evaluate(), await evaluate()]).toMatchObject(Array(2).fill({ code: 0, stale: ['carry'] }));
   });
 
   test('a source that cannot be read fails its cases', async () => {

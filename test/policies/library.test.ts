@@ -152,6 +152,7 @@ describe('documents', () => {
     ['audiance: managers', 'Did you mean "audience"'],
     ['audiences: managers', 'Did you mean "audience"'],
     ['audience:managers', 'key: value'],
+    ['meta: {audience: managers}', 'top level'],
     ['audience:', 'is empty'],
     ['audience: directors', '"directors" is not named'],
     ['effective: 01/02/2027', 'could be 2027-02-01 or 2027-01-02'],
@@ -188,6 +189,15 @@ describe('documents', () => {
     renameSync(join(dir, 'policies/pay/bands.docx'), join(dir, 'policies/bands-2027.docx'));
     expect((await listed(dir)).documents).toMatchObject([{ id: 'de/notice' }]);
     writeFiles(dir, { 'policies/catalog.yml': 'pay: [' });
+    expect((await listed(dir)).documents).toEqual([]);
+  });
+
+  test.each<Record<string, string>>([
+    { 'policies/hr/catalog.yml': 'pay.txt: {audience: managers}' },
+    { 'policies/catalog.yaml': 'hr: {audience: managers}', 'policies/catalog.yml': '' },
+    { 'policies/catalog.yml': 'leadership: {audience: managers}' },
+  ])('a restriction that cannot be placed withholds the files that it may mean: %j', async (catalogs) => {
+    const dir = folder({ 'policies/hr/pay.txt': 'Band five.', ...catalogs }, { audiences: { managers: 'C1' } });
     expect((await listed(dir)).documents).toEqual([]);
   });
 
@@ -239,6 +249,55 @@ describe('the right rule', () => {
     writeFiles(dir, { 'policies/new.md': withFrontMatter('supersedes: [old', cap(60)) });
     await refresh();
     expect((await ask('lunch cap?')).outcome).toBe('not_covered');
+  });
+
+  test('a successor that was never readable still retires the old rule', async () => {
+    const { ask } = await open(
+      folder({
+        'policies/old.md': cap(50),
+        'policies/new.md': withFrontMatter('supersedes: old.md\neffective: 01/02/2020', cap(60)),
+      }),
+    );
+    expect((await ask('lunch cap?')).outcome).toBe('not_covered');
+  });
+
+  test("one country's successor leaves the old rule standing for the others", async () => {
+    const { ask } = await open(
+      folder({
+        'policies/old.md': cap(50),
+        'policies/de.md': withFrontMatter('supersedes: old\ncountries: DE', cap(60)),
+      }),
+    );
+    const quotesFor = async (country: string) =>
+      (await ask('lunch cap?', { profile: { country } })).citations.map(({ quote }) => quote);
+    expect([await quotesFor('GB'), await quotesFor('DE')]).toEqual([[cap(50)], [cap(60)]]);
+  });
+
+  test.each([
+    ['My manager is in Munich. What notice do I give?', 'GB employee'],
+    ["I'm German, what notice do I give?", 'GB employee'],
+    ['I have a trip to Berlin next week. What is my notice?', 'GB employee'],
+    ['I work with a contractor. How much leave do I get?', 'GB employee'],
+    ['I used to be a contractor. Can I carry over leave?', 'GB employee'],
+    ['Do I have to invoice like contractors do?', 'GB employee'],
+    ["I'm based in Munich. What notice do I give?", 'DE employee'],
+    ["I'm a US contractor, do I get leave?", 'US contractor'],
+    ['My report is a contractor in Munich. What notice does she give?', 'DE contractor'],
+    ['What notice do I give in Germany?', 'DE employee'],
+  ])('from a UK employee, "%s" is about %s', async (question, expected) => {
+    const { country, workerType } = (
+      await (await open(folder())).ask(question, { profile: { country: 'GB', workerType: 'employee' } })
+    ).run.text.profile;
+    expect(`${country} ${workerType}`).toBe(expected);
+  });
+
+  test('what someone said about themselves holds for the rest of their DM thread', async () => {
+    const history = [{ question: "I'm a contractor in the UK. When are invoices paid?", answer: 'Monthly.' }];
+    const { text } = await (await open(folder())).ask(
+      'How many days of annual leave can I carry over into next year?',
+      { history },
+    );
+    expect(text).not.toContain('5 days');
   });
 
   test('each variant is given when the country is unknown, and one when it is known', async () => {

@@ -44,6 +44,12 @@ test('its words never reach the model for someone outside it: not by search, rea
   expect(JSON.stringify([claude.requests, w.slack.calls])).not.toMatch(/quokka|91,000/i);
 });
 
+test('a look-up that is rate limited is waited for', async () => {
+  const { w } = await withManagers();
+  w.slack.fail('usergroups.users.list', { status: 429, retryAfter: 0 });
+  expect(w.text(await w.answerTo(() => w.ana.dm(BANDS)))).toContain('quokkagrade');
+});
+
 test('a failed look-up denies, and earlier restricted turns are not replayed', async () => {
   const claude = await localClaude();
   claude.script(

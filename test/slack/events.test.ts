@@ -273,3 +273,37 @@ describe('posting', () => {
     });
   });
 });
+
+test.each([
+  'meal cap in Berlin',
+  'I need the Berlin meal cap please',
+  'My manager says there is no meal cap in Berlin. Is that allowed?',
+])('in a DM thread, "%s" is answered', async (text) => {
+  const w = await workspace();
+  const first = await w.answerTo(() => w.ana.dm(CARRY_OVER));
+  expect((await w.after(() => w.ana.dm(text, { thread: first }))).map(w.text).join()).toContain('[Ask a person]');
+  expect(await w.after(() => w.ana.dm('great, thanks for that, really useful'))).toEqual([]);
+});
+
+test('someone told to ask, or to shorten, is answered when they do', async () => {
+  const w = await workspace();
+  const hint = await w.answerTo(() => w.ana.mention(w.general, ''));
+  expect(w.text(await w.answerTo(() => w.ana.say(w.general, CARRY_OVER, { thread: hint })))).toContain('5 days');
+  const long = await w.ben.dm('leave '.repeat(700));
+  await w.idle();
+  expect(w.text(await w.answerTo(() => w.ben.edit(long, CARRY_OVER)))).toContain('5 days');
+});
+
+test('a token that fails for a moment loses no question and repeats no answer', async () => {
+  const w = await workspace();
+  for (const method of ['users.info', 'conversations.history']) w.slack.fail(method, { error: 'invalid_auth' });
+  w.slack.fail('chat.postMessage', { status: 500, after: true });
+  expect(w.text(await w.answerTo(() => w.ana.dm(CARRY_OVER)))).toContain('5 days');
+});
+
+test("an answer that the channel refuses goes to the asker's DM", async () => {
+  const w = await workspace();
+  w.allowed.errors = true;
+  w.slack.fail('chat.postMessage', { error: 'restricted_action' });
+  expect((await w.answerTo(() => w.ana.mention(w.general, CARRY_OVER))).channel).toBe(w.ana.dmChannel.id);
+});

@@ -169,10 +169,8 @@ describe('capture', () => {
     const w = await workspace({ settings: { owners: { 'people team': 'CREPORT' } } });
     const answer = await asked(w);
     expect(await w.opens(w.ben, answer, 'Ask a person')).toContain('Only the person who asked');
-    const posted = await w.after(async () => [
-      await w.ana.click(answer, 'Ask a person'),
-      await w.ana.click(answer, 'Ask a person'),
-    ]);
+    expect(await w.opens(w.ana, answer, 'Ask a person')).toContain(`‹${CARRY_OVER}›`);
+    const posted = await w.after(() => w.ana.submit());
     expect(posted.map((message) => [message.channel, w.text(message)])).toEqual([
       ['CREPORT', expect.stringMatching(/Ana[\s\S]*carry over/)],
     ]);
@@ -221,17 +219,40 @@ describe('privacy', () => {
     const secret = w.slack.addChannel({ name: 'secret', private: true, members: [w.ana, w.ben] });
     const answer = await w.answerTo(() => w.ana.mention(secret, CARRY_OVER));
     await w.after(() => w.ben.react(answer, '-1'));
-    const [first] = w.ana.ephemerals;
+    const prompts = () => w.slack.botMessages(w.ana.dmChannel);
+    const [first] = prompts();
     await w.ben.forge('share', first!.blocks!.at(-1)!.elements[0].value);
     await w.after(() => w.ben.say(secret, "that's wrong, it is 8 days", { thread: answer }));
     await w.after(() => w.ana.click(first, 'Share'));
     expect(queue(w)).toEqual([]);
 
-    expect(w.text(w.ana.ephemerals.at(-1))).toMatch(/Your question: How much[\s\S]*it is 8 days/);
-    await w.after(() => w.ana.click(w.ana.ephemerals.at(-1), 'Share'));
+    expect(w.text(prompts().at(-1))).toMatch(/Your question: How much[\s\S]*it is 8 days/);
+    await w.after(() => w.ana.click(prompts().at(-1), 'Share'));
     await w.after(() => w.ben.say(secret, "no, that's wrong, it is 11 days", { thread: answer }));
     expect(await card(w, w.rita)).toContain('8 days');
     expect(JSON.stringify([w.rita.modal, w.rita.home])).not.toMatch(new RegExp(`11 days|Ana|${w.ana.id}|${w.ben.id}`));
+  });
+
+  test("sharing never includes someone else's earlier private question", async () => {
+    const w = await workspace();
+    const secret = w.slack.addChannel({ name: 'secret', private: true, members: [w.ana, w.ben] });
+    const first = await w.answerTo(() => w.ana.mention(secret, 'Meal cap for my xylophone trip?'));
+    const second = await w.answerTo(() => w.ben.say(secret, 'and in Berlin?', { thread: first }));
+    await w.after(() => w.ben.react(second, '-1'));
+    await w.after(() => w.ben.click(w.ben.ephemerals[0], 'Share'));
+    expect(await card(w, w.rita)).toMatch(/^(?![\s\S]*xyloph)[\s\S]*and in Berlin/);
+  });
+
+  test('a later comment waits for its own Share without undoing the review, and taking the flag back unshares', async () => {
+    const w = await workspace();
+    const answer = await w.answerTo(() => w.ana.dm('Is IVF paid for?'));
+    const prompt = await w.answerTo(() => w.ana.react(answer, '-1'));
+    await w.after(() => w.ana.click(prompt, 'Share'));
+    await w.opens(w.ana, prompt, 'Add a reason');
+    await w.after(() => w.ana.submit({ comment: 'xylophone' }));
+    expect([queue(w), await card(w, w.rita)]).toMatchObject([[{ id: 1 }], expect.not.stringContaining('xylophone')]);
+    await w.after(() => w.ana.click(prompt, 'Take it back'));
+    expect(await w.tab(w.rita, 'gaps')).not.toContain('IVF');
   });
 
   test('a sensitive question stays private even in a public channel', async () => {
@@ -348,6 +369,40 @@ describe('review', () => {
     await judge(w, w.rita, 'wrong');
     expect(w.text(w.slack.replies(again).at(-1))).toContain('£900');
     expect((await suite(w)).cases).toHaveLength(1);
+  });
+
+  test('a covering case that the flagged answer passes is mended, and its old fact is never posted', async () => {
+    const old = { id: 'old', q: CARRY_OVER, must_cite: ['LEAVE'], must_contain: ['5 days'] };
+    const w = await workspace({ settings: ALONE, files: { ...HANDBOOK, 'evals/a.jsonl': jsonLines(old) } });
+    const answer = await asked(w);
+    await w.after(() => w.ben.say(w.general, "that's wrong, it is 8 days", { thread: answer }));
+    await w.restart(() =>
+      writeFiles(w.dir, { 'policies/leave.md': String(HANDBOOK['policies/leave.md']).replace('over 5', 'over 8') }),
+    );
+    expect(await judge(w, w.rita, 'wrong')).toContain('Must say: 8 days');
+    expect(w.text(w.slack.replies(answer).at(-1))).toContain('carry over 8 days');
+    expect((await suite(w)).cases).toMatchObject([{ id: 'old', passed: 3 }]);
+  });
+
+  test('a correction goes to the answer that it is about', async () => {
+    const w = await workspace();
+    const first = await asked(w);
+    await w.after(() => w.ana.say(w.general, 'What is the meal cap in Berlin?', { thread: first }));
+    await w.after(() => w.ben.say(w.general, "that's wrong, carry-over is 8 days not 5", { thread: first }));
+    expect(await w.home(w.rita)).toContain(CARRY_OVER);
+  });
+
+  test('a form survives a failed look-up, and erasing yourself does not make you a second reviewer', async () => {
+    const w = await workspace();
+    await flagged(w);
+    await card(w, w.rita);
+    w.slack.fail('conversations.members', { status: 429, retryAfter: 1 });
+    expect((await w.rita.submit({ verdict: 'wrong' })).errors).toEqual({
+      verdict: expect.stringContaining('try again'),
+    });
+    await judge(w, w.rita, 'wrong');
+    await cli(w.dir, ['forget', w.rita.id]);
+    expect(await judge(w, w.rita, 'wrong')).toContain('waits for a second reviewer');
   });
 
   test('the card shows a cited passage then and now', async () => {

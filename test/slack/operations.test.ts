@@ -181,3 +181,40 @@ test("text expires after 90 days, but figures, open candidates and the baseline'
   }
   expect(bytesIn(join(w.dir, 'data'))).not.toContain('xyloph');
 });
+
+test('words edited out of a question, or deleted while a post waits, are not kept', async () => {
+  const w = await workspace();
+  const question = await w.ana.mention(w.general, 'Is IVF paid for, asking for Xylophone?');
+  await w.after(() => w.ana.edit(question, `<@${w.slack.botUserId}> Is IVF paid for?`));
+  const dm = await w.ben.dm('Is xylophone therapy covered?');
+  await w.idle();
+  w.slack.fail('chat.postMessage', { status: 429, retryAfter: 1 });
+  await w.ben.react(w.slack.botMessages().at(-1)!, '-1');
+  await w.slack.until(() => w.logs.some((line) => line.includes('will_retry')));
+  expect(await w.after(() => w.ben.remove(dm))).toEqual([]);
+  await w.chores();
+  expect(bytesIn(join(w.dir, 'data'))).not.toMatch(/xyloph/i);
+});
+
+test('someone forgotten while being answered is not stored afterwards', async () => {
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  const claude = await localClaude((request) =>
+    held.then(() => cites(request, [{ text: 'Yes.', quote: 'carry over' }])),
+  );
+  const w = await workspace({ claude });
+  await w.ana.dm('Can I carry over leave?');
+  await vi.waitUntil(() => mainRequests(claude).length, 10_000);
+  await cli(w.dir, ['forget', w.ana.id]);
+  expect([await w.after(async () => release()), w.project.bot.db.all('SELECT * FROM runs')]).toEqual([[], []]);
+});
+
+test('an erased case does not come back from its export', async () => {
+  const w = await workspace({ settings: { review: { channel: 'CREVIEW', reviewers: 1 } } });
+  await spreadAnasWords(w);
+  await cli(w.dir, ['feedback', 'export']);
+  expect(bytesIn(join(w.dir, 'evals'))).toContain('xylophone');
+  expect((await cli(w.dir, ['forget', w.ana.id])).err).toContain('export them');
+  await cli(w.dir, ['feedback', 'export']);
+  expect(bytesIn(join(w.dir, 'evals'))).toBe('');
+});

@@ -1,12 +1,13 @@
 import { countriesIn } from '../../policies/places.ts';
-import { appliesTo, isForOthers } from '../../policies/scope.ts';
+import { isForOthers } from '../../policies/scope.ts';
 import { excerptsOf, rowLabel } from '../../policies/sentences.ts';
 import { namesOfWorkerType } from '../../policies/worker-types.ts';
 import { unique } from '../../support/lists.ts';
 import { describeScope, type Evidence, quoteOf } from '../citations.ts';
 import type { Inquiry } from '../inquiry.ts';
-import { checkWorking } from './arithmetic.ts';
-import { figuresIn, statedIn } from './figures.ts';
+import { withoutMarkers } from '../types.ts';
+import { checkFigures } from './arithmetic.ts';
+import { type Figure, figuresIn, statedIn } from './figures.ts';
 import { foreignLinks } from './links.ts';
 
 export interface Draft {
@@ -34,8 +35,8 @@ export const problemsInWording = (inquiry: Inquiry, draft: Pick<Draft, 'text' | 
     ...profileGivenAway(inquiry, draft.text),
   ]);
 
-function wrongRules({ subject, openSubject }: Inquiry, { evidence }: Draft): string[] {
-  const others = evidence.filter(({ passage }) => !appliesTo(subject, passage.document));
+function wrongRules({ subject, openSubject, task }: Inquiry, { evidence }: Draft): string[] {
+  const others = evidence.filter(({ passage }) => !task.shelf.appliesTo(subject, passage.document));
   const allForOthers = evidence.every(({ passage, excerpts }) =>
     excerptsOf(passage.text).every(
       (excerpt, index) => !excerpts.includes(index) || isForOthers(openSubject, passage, rowLabel(excerpt)),
@@ -45,33 +46,38 @@ function wrongRules({ subject, openSubject }: Inquiry, { evidence }: Draft): str
     return ["The cited text is for another country. Give this person's rule, or decline."];
   return others.map(
     ({ passage: { document } }) =>
-      `${document.id} is for ${describeScope(document)} and does not apply here. Leave it out.`,
+      `${document.id} is for ${describeScope(document) || 'other people'} and does not apply here. Leave it out.`,
   );
 }
 
-function unsupportedFigures({ task }: Inquiry, { text, evidence }: Pick<Draft, 'text' | 'evidence'>): string[] {
-  const cited = evidence.flatMap((item) => {
-    const { section, document } = item.passage;
-    return [
-      quoteOf(item),
-      section,
-      document.title,
-      document.effective ?? '',
-      document.expires ?? '',
-      document.owner ?? '',
-    ];
-  });
-  const asked = [task.question, ...task.history.map(({ question }) => question)];
-  const isStated = statedIn([...cited, ...asked, task.shelf.day]);
-  const { results, problems, rest } = checkWorking(text, isStated);
-  const unsupported = figuresIn(rest, { bareWords: false }).filter(
-    (figure) => !isStated(figure) && !results.has(figure.value),
+/** Another country's row or section backs a figure only where the answer says whose figure it is. */
+function backingFor({ openSubject }: Inquiry, text: string, { passage, excerpts }: Evidence): string {
+  const all = excerptsOf(passage.text);
+  const named = { countries: countriesIn(text), workerTypes: [] };
+  const isUsable = (label: string) =>
+    !isForOthers(openSubject, passage, label) || (named.countries.length > 0 && !isForOthers(named, passage, label));
+  return quoteOf({ passage, excerpts: excerpts.filter((index) => all[index] && isUsable(rowLabel(all[index]))) });
+}
+
+function unsupportedFigures(inquiry: Inquiry, { text, evidence }: Pick<Draft, 'text' | 'evidence'>): string[] {
+  const { question, history, shelf } = inquiry.task;
+  const documents = evidence.map(({ passage }) => passage.document);
+  const isStated = statedIn([
+    ...evidence.flatMap((item) => [backingFor(inquiry, text, item), item.passage.section]),
+    ...documents.flatMap(({ title, owner = '' }) => [title, owner]),
+    ...[question, ...history.map((turn) => turn.question), shelf.day.slice(0, 4)],
+  ]);
+  const dates = figuresIn(documents.map(({ effective, expires }) => `${effective} ${expires}`).join(' '));
+  const isInForceDate = ({ value, unit }: Figure) => dates.some((date) => date.value === value && date.unit === unit);
+  const { unsupported, problems } = checkFigures(
+    withoutMarkers(text),
+    (figure) => isStated(figure) || isInForceDate(figure),
   );
   return [
     ...problems,
     ...unsupported.map(
       ({ written }) =>
-        `"${written}" is not in the text that you cited or in the question. Cite where it stands, show the sum (a × b = c), or leave it out.`,
+        `"${written}" is not in the text that you cited for this person, or in the question. Cite where it stands, show the sum (a × b = c), or leave it out.`,
     ),
   ];
 }
@@ -92,14 +98,16 @@ function unsupportedLinks({ task, config }: Inquiry, { text, evidence }: Pick<Dr
 }
 
 const ABOUT_THE_ASKER =
-  /(?<!\b(?:if|when|where|whether|unless) )\b(?:you(?:['’]re| are| work| live)|your(?= (?:profile|status|contract|role|location|country))|(?<!such )as an?|like you)\b[^.,;:\n]{0,50}/gi;
+  /(?<!\b(?:if|when|whether|unless) )\b(?:you(?:['’]re| are| work| live)|your (?:\w+ )?(?:profile|status|contract|role|location|country)|(?<!such )as an?|like you)\b/i;
 
 function profileGivenAway({ task, assumed }: Inquiry, text: string): string[] {
   if (!task.inChannel) return [];
   const types = assumed.workerType ? namesOfWorkerType(assumed.workerType) : [];
-  const tells = (clause: string) =>
-    types.some((type) => clause.toLowerCase().includes(type)) || countriesIn(clause).includes(assumed.country ?? '');
-  return (text.match(ABOUT_THE_ASKER) ?? []).some(tells)
+  const tells = (sentence: string) =>
+    ABOUT_THE_ASKER.test(sentence) &&
+    (types.some((type) => sentence.toLowerCase().includes(type)) ||
+      countriesIn(sentence).includes(assumed.country ?? ''));
+  return text.split(/[.\n]/).some(tells)
     ? ["Others can read this. State the rule without saying what the asker's worker type or country is."]
     : [];
 }

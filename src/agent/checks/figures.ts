@@ -36,6 +36,11 @@ const CURRENCIES: Record<string, string> = { gbp: '£', pound: '£', usd: '$', d
 const CURRENCY_NAME = Object.keys(CURRENCIES).join('|');
 const AMOUNT = '\\d+(?:\\.\\d+)?';
 
+const TIMES_AND_DISTANCES = ['minute', 'hour', 'day', 'night', 'week', 'month', 'year', 'mile', 'km'];
+export const UNITS = [...TIMES_AND_DISTANCES, '£', '$', '€'];
+
+/** "1.200 €" and "0,30 €". */
+const CONTINENTAL_AMOUNT = /(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d\d)?|\d{1,6},\d\d)(?= ?(?:€|eur))/gi;
 const SCALED_AMOUNT = new RegExp(`(?<=[£$€] ?)(${AMOUNT}) ?(k|m|million)\\b`, 'gi');
 const CURRENCY_AFTER_AMOUNT = new RegExp(
   `(?<![\\d.])[£$€]?(${AMOUNT}) ?(?:(${CURRENCY_NAME})s?\\b|([£€])(?! ?\\d))`,
@@ -54,6 +59,11 @@ export function normaliseFigures(text: string, keepWord: (following: string) => 
     )
     .replace(/\b(\d+) \(\1\)/g, '$1')
     .replace(/(?<=\d)(?: ?½| and a half)/g, '.5')
+    .replace(CONTINENTAL_AMOUNT, (number) => number.replaceAll('.', '').replace(',', '.'))
+    .replace(
+      /(?<![\d.])(\d{1,2}(?:\.\d)?) ?(p|pence|cents)\b(?!\.m)/g,
+      (_, n, coin) => `${coin === 'cents' ? '$' : '£'}${Number((n / 100).toFixed(3))}`,
+    )
     .replace(/(?<![\d,])\d{1,3}(?:,\d{3})+(?!\d)/g, (number) => number.replaceAll(',', ''))
     .replace(/(?<![\d.])\d+\.\d+(?!\.?\d)/g, (number) => String(Number(number)))
     .replace(SCALED_AMOUNT, (_, n, scale) => String(n * (/k/i.test(scale) ? 1e3 : 1e6)))
@@ -67,23 +77,23 @@ const MONTH = `(?:${MONTHS.join('|')}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|N
 const DAY = '\\d{1,2}(?!\\d)(?:st|nd|rd|th)?';
 const QUALIFIER =
   '(?:(?!(?:per|an?|each|every|in|of|for|the|and|or|to|times|on|by|at|after|within)\\b)[a-z]+[- ]){0,2}?';
-const UNIT = `[- ]?${QUALIFIER}(minute|hour|day|night|week|month|year|mile|km)s?\\b`;
+const UNIT = `[- ]?${QUALIFIER}(${TIMES_AND_DISTANCES.join('|')})s?\\b`;
 const HAS_UNIT = new RegExp(`^(?: \\(\\d+\\)| and a half)?(?:${UNIT}| ?(?:%|per ?cent|${CURRENCY_NAME}))`, 'i');
 const MEASURE = new RegExp(
-  `([£$€])?(?<![\\p{L}\\d.])(${AMOUNT})(?:(?= ?(?:-|–|to|or) ?${AMOUNT}(%|${UNIT}))|(%|${UNIT}))?`,
+  `([£$€¥₹]|\\b(?:chf|cad|aud|nzd|sek|nok|dkk|pln|inr|jpy|sgd) )?(?<![\\p{L}\\d.])(${AMOUNT})(?:(?= ?(?:-|–|to|or) ?${AMOUNT}(%|${UNIT}))|(%|${UNIT}))?`,
   'giu',
 );
 
 const DAY_THEN_MONTH = new RegExp(`(?<![\\d£$€.])(${DAY})(?: of)? (${MONTH})`, 'g');
 const MONTH_THEN_DAY = new RegExp(`\\b(${MONTH}) (${DAY})`, 'g');
 const NAMED_DAY_OR_MONTH = new RegExp(
-  `\\b(?!May)(?:${MONTHS.join('|')}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)`,
+  `\\b(?:(?!May)|(?<=\\b(?:by|in|until|from|of|before|after) ))(?:${MONTHS.join('|')}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)`,
   'g',
 );
 
 /** Numbers that point into a document or number a list, and so claim nothing. */
 const REFERENCE =
-  /(?:§+ ?|\b(?:sections?|clause|page|step|version|appendix|article) )\d[\d.]*|\[\d+\]|^[\s>]*\d+[.)] |\S+:\/\/\S+|\]\([^)\s]*\)/gim;
+  /(?:§+ ?|\b(?:sections?|clause|page|step|version|appendix|article) )\d[\d.]*|\[\d+\]|^[ >]{0,20}\d+[.)] |\b[a-z]{2,9}:\/\/\S+|\]\([^)\s]{0,2000}\)/gim;
 
 export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
   const figures: Figure[] = [];
@@ -94,7 +104,15 @@ export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
   const takeDay = (month: string, day: string, written: string) =>
     take(`${monthNumber(month.replace('.', '')) || Number(month)}-${Number.parseInt(day, 10)}`, 'date', written);
 
-  normaliseFigures(text.replace(REFERENCE, ' '), (following) => !bareWords && !HAS_UNIT.test(following))
+  // "Up to ten" and "within a month" are figures, though "one of" and "a month" alone may not be.
+  const spelt = text
+    .replace(REFERENCE, ' ')
+    .replace(
+      /\b(up to|at least|at most|maximum of|minimum of) ([a-z-]+)/gi,
+      (_, limit, word) => `${limit} ${normaliseFigures(word)}`,
+    )
+    .replace(/\b(get|take|have|within|after|up to|at least) an? (?=(?:hour|day|week|month|year)\b(?! off))/gi, '$1 1 ');
+  normaliseFigures(spelt, (following) => !bareWords && !HAS_UNIT.test(following))
     .replace(/\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})\b/g, (date) => {
       for (const day of readingsOfDate(date)) takeDay(day.slice(5, 7), day.slice(8), date);
       return ` ${/\d{4}/.exec(date)?.[0]} `;
@@ -107,7 +125,11 @@ export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
       return take(`${hours}:${(minutes ?? plainMinutes ?? '').padEnd(2, '0')}`, 'date', written);
     })
     .replace(MEASURE, (written, sign, value, rangeMark, rangeUnit, mark, unit) =>
-      take(String(Number(value)), sign ?? (unit ?? rangeUnit)?.toLowerCase() ?? mark ?? rangeMark ?? '', written),
+      take(
+        String(Number(value)),
+        sign?.trim().toLowerCase() ?? (unit ?? rangeUnit)?.toLowerCase() ?? mark ?? rangeMark ?? '',
+        written,
+      ),
     );
   return figures;
 }
@@ -129,6 +151,10 @@ export function statedIn(sources: string[]): (figure: Figure) => boolean {
   return ({ value, unit }) =>
     stated.some((known) => {
       if (known.value === value) return !unit || known.unit === unit || (!known.unit && known.lendsUnit(unit));
-      return known.unit === 'date' && known.value.startsWith(`${monthNumber(value)}-`);
+      // A date also backs its month alone, and its day beside a month's name in another language.
+      return (
+        known.unit === 'date' &&
+        (known.value.startsWith(`${monthNumber(value)}-`) || (!unit && known.value.endsWith(`-${value}`)))
+      );
     });
 }

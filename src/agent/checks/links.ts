@@ -1,28 +1,35 @@
-const TARGET = /\]\(\s*<?((?:[^\s()<>]|\([^\s()]*\))+)|^\s*\[[^\]\n]+\]:\s*(\S+)/gm;
+const TARGET = /\]\(\s{0,9}<?((?:[^\s()<>]|\([^\s()]{0,200}\))+)|^ {0,9}\[[^\]\n]{1,200}\]:\s*(\S+)/gm;
 // Slack turns bare addresses and domain names into links too.
 const BARE =
-  /\b[a-z][a-z+]{1,15}:\/\/[^\s<>|"]+|(?<![\w.+@-])(?:[\w.+-]{1,64}@)?(?:[\w-]{2,63}\.){1,8}[a-z]{2,24}\b(?:\/[^\s<>|"]*)?/g;
+  /\b[a-z][a-z+]{1,15}:\/\/[^\s<>|"]+|(?<![\w.+@-])(?:[\w.+-]{1,64}@)?(?:[\w-]{1,63}\.){1,8}[a-z]{2,24}\b(?:\/[^\s<>|"]*)?/gi;
 
+/** Without the sentence's punctuation, or the bracket that the link stands in. */
 function trimmed(link: string): string {
-  const bare = link.replace(/^mailto:/, '').replace(/[.,;:!?*_'’`\]/]+$/, '');
-  const unclosed = bare.endsWith(')') && bare.split(')').length > bare.split('(').length;
-  return unclosed ? trimmed(bare.slice(0, -1)) : bare.toLowerCase();
+  let unclosed = link.split(')').length - link.split('(').length;
+  let end = link.length;
+  while (/[.,;:!?*_'’`\]/]/.test(link[end - 1] ?? '') || (link[end - 1] === ')' && unclosed-- > 0)) end--;
+  return link.slice(0, end).replace(/^mailto:/i, '');
 }
 
 export function linksIn(text: string): string[] {
   const targets = [...text.matchAll(TARGET)].map(([, inline, reference]) => inline ?? reference ?? '');
-  const rest = text.replace(TARGET, ' ').replace(/\b[A-Z][\w-]*\.[A-Z]{2,}\b|\bHTTPS?:/g, (loud) => loud.toLowerCase());
-  return [...targets, ...(rest.match(BARE) ?? [])].map(trimmed);
+  return [...targets, ...(text.replace(TARGET, ' ').match(BARE) ?? [])].map(trimmed);
 }
+
+/** A host is the same in any case. A path is not. */
+const comparable = (link: string) =>
+  link
+    .replace(/^https?:\/\/|#.*$/gi, '')
+    .replace(/^[^/]*/, (host) => host.toLowerCase())
+    .replace(/^www\.|\/$/g, '');
 
 /** Links in the text that the sources lack. A source's link may be given without its scheme, fragment or path. */
 export function foreignLinks(text: string, sources: string[]): string[] {
-  const plain = (link: string) => link.replace(/^https?:\/\/|#.*$/g, '').replace(/^www\.|\/$/g, '');
   const known = new Set(
     sources
       .flatMap(linksIn)
-      .map(plain)
+      .map(comparable)
       .flatMap((link) => [link, link.split('/')[0]]),
   );
-  return linksIn(text).filter((link) => !known.has(plain(link)));
+  return linksIn(text).filter((link) => !known.has(comparable(link)));
 }

@@ -1,3 +1,4 @@
+import { promotedCases } from '../../evals/cases/promoted.ts';
 import { heldOn, scrub } from '../../privacy/erase.ts';
 import { forgetEverywhere } from '../../slack/forget.ts';
 import { backUp } from '../../store/backup.ts';
@@ -34,6 +35,8 @@ export function forget({ bot: { db } }: Project, options: CommonOptions, person:
     () =>
       `Erased ${count(questions.length, 'question')} and ${count(feedback.length, 'vote or correction', 'votes or corrections')} of ${person}.`,
   );
+  if (promotedCases(db).some(({ origin }) => origin.erased))
+    warn('If cases were exported, export them and the baseline again to drop any in their words.');
   if (!isScrubbed) warn('Another process is still reading the old pages, so they remain on disk. Run this again.');
   return isScrubbed ? EXIT.ok : EXIT.incomplete;
 }

@@ -134,6 +134,13 @@ async function* checkSlack({ environment, settings }: Project): AsyncGenerator<F
       );
     else yield ok(`${name} is #${info.name}.`);
   }
+  const reviewers =
+    settings.review.channel && (await membersOf(client, settings.review.channel).catch(() => undefined));
+  if (reviewers && reviewers.size - 1 < settings.review.reviewers) {
+    yield problem(
+      `A verdict needs ${settings.review.reviewers} reviewers, and review.channel has fewer people. Invite more, or set review.reviewers to 1.`,
+    );
+  }
   const groups = [settings.audiences, settings.people.country.groups, settings.people.worker_type.groups].flatMap(
     (named) => Object.values(named).flat(),
   );

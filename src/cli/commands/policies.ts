@@ -1,7 +1,6 @@
 import { describeScope } from '../../agent/citations.ts';
 import { today } from '../../conversations/answer.ts';
 import { refreshIndex } from '../../policies/indexing/refresh.ts';
-import { isInForce } from '../../policies/scope.ts';
 import { groupBy } from '../../support/lists.ts';
 import { clip, count } from '../../support/text.ts';
 import { show, styled, table } from '../output/terminal.ts';
@@ -11,14 +10,13 @@ export async function policies(project: Project, options: CommonOptions): Promis
   const { library } = project.bot;
   await refreshIndex(library.index, project.policiesDir);
   requirePolicies(project);
-  const { served, skipped, replacements } = library.snapshot;
+  const { served, skipped, versions } = library.snapshot;
   const day = today(project.bot);
   const documents = served.map(({ document, passageCount }) => ({
     ...document,
     passages: passageCount,
-    in_force: isInForce(document, day, replacements),
+    in_force: versions.isInForce(document, day),
   }));
-  const ids = new Set(documents.map(({ id }) => id.toLowerCase()));
   const warnings = [
     ...[
       ...groupBy(
@@ -28,11 +26,7 @@ export async function policies(project: Project, options: CommonOptions): Promis
     ]
       .filter(([, files]) => files.length > 1)
       .map(([id, files]) => `${files.map(({ path }) => path).join(' and ')} are all served under the id ${id}.`),
-    ...documents.flatMap(({ id, supersedes }) =>
-      supersedes
-        .filter((old) => !ids.has(old.toLowerCase()))
-        .map((old) => `${id} supersedes "${old}", which is not here.`),
-    ),
+    ...versions.unknown.map(({ id, name }) => `${id} supersedes "${name}", which is not here.`),
   ];
 
   show(options, { documents, skipped, warnings }, () => {

@@ -62,7 +62,10 @@ function caseFrom(record: FileRecord): Case {
   if (!parsed.success) throw new InputError(`${record.where}: ${describeIssues(parsed.error)}`);
   const item = parsed.data;
   const problem = item.outcome !== 'validation_error' && problemWithQuestion(item.q);
-  if (problem) throw new InputError(`${record.where}: case "${item.id}" must expect validation_error. ${problem}`);
+  if (problem)
+    throw new InputError(
+      `${record.where}: case "${item.id}" has ${item.q ? 'too long a question' : 'no question'}, so it must expect validation_error`,
+    );
   if (!checksSomething(item))
     throw new InputError(
       `${record.where}: case "${item.id}" checks nothing. Add must_contain, must_cite or an outcome.`,

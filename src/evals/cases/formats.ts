@@ -19,6 +19,8 @@ export function readJsonLines(path: string): FileRecord[] {
     .split(/\r\n?|\n/)
     .flatMap((line, index) => {
       const where = `${path}:${index + 1}`;
+      const repeated = /"(must_\w+|rubric|outcome)" *:.*[{,] *"\1" *:/.exec(line)?.[1];
+      if (repeated) throw new InputError(`${where}: "${repeated}" is given twice`);
       try {
         return line.trim() ? [{ where, fields: JSON.parse(line.trim()) }] : [];
       } catch (error) {
@@ -28,13 +30,32 @@ export function readJsonLines(path: string): FileRecord[] {
 }
 
 async function readYaml(path: string): Promise<FileRecord[]> {
-  const { isMap, isNode, isSeq, LineCounter, parseAllDocuments } = await import('yaml');
+  const { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } = await import('yaml');
   const lineCounter = new LineCounter();
   const at = (offset = 0) => `${path}:${lineCounter.linePos(offset).line}`;
   // Every value stays text, so that 75.50 keeps its zero and NO stays Norway.
-  return parseAllDocuments(readTextFile(path), { schema: 'failsafe', merge: true, lineCounter }).flatMap((document) => {
+  const source = readTextFile(path);
+  return parseAllDocuments(source, { schema: 'failsafe', merge: true, lineCounter }).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new InputError(`${at(error.pos[0])}: not valid YAML (${error.message.split(' at line')[0]})`);
+    visit(document, {
+      Seq(_, { flow, items }) {
+        const split = items.find(
+          (item) =>
+            flow &&
+            isScalar(item) &&
+            item.type === 'PLAIN' &&
+            /^\d,\d{3}\b/.test(source.slice((item.range?.[1] ?? 1) - 1).slice(0, 6)),
+        );
+        if (isScalar(split))
+          throw new InputError(
+            `${at(split.range?.[0])}: the comma after ${split.value} splits it in two. Put the amount in quotes`,
+          );
+      },
+      Scalar(key, scalar) {
+        if (key === 'value' && scalar.type === 'PLAIN' && /^(~|null)$/.test(String(scalar.value))) scalar.value = '';
+      },
+    });
     const top = document.contents;
     const list = isMap(top) && top.items.length === 1 ? (top.get('tasks', true) ?? top.get('cases', true) ?? top) : top;
     const nodes: unknown[] = isSeq(list) ? list.items : [list];

@@ -1,12 +1,13 @@
 import type { Database } from '../../store/database.ts';
 import type { Audiences } from '../../traces/runs.ts';
-import type { Case } from './schema.ts';
+import { type Case, caseShape } from './schema.ts';
 
 export interface Origin {
   /** The runs whose wording the case still shares. Erasing one of them erases the case. */
   wordedLike: string[];
   /** One of those was private, so the case never leaves the database. */
   privateWording: boolean;
+  erased?: boolean;
 }
 
 export interface PromotedCase {
@@ -56,6 +57,8 @@ export function savePromotedCase(
   );
 }
 
-export function deletePromotedCase(db: Database, id: string): void {
-  db.run('DELETE FROM cases WHERE id = ?', id);
+/** The id stays behind, retired, so that an exported copy of the case cannot bring it back. */
+export function erasePromotedCase(db: Database, entry: PromotedCase): void {
+  const origin = { wordedLike: [], privateWording: false, erased: true };
+  savePromotedCase(db, { ...entry, case: caseShape.parse({ id: entry.case.id }), origin, retired: true });
 }

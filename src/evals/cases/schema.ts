@@ -41,7 +41,9 @@ export const caseShape = z.strictObject({
   /** Each fact is a list of phrasings, of which one is enough. */
   must_contain: listOf(listOf(phrase).pipe(z.array(z.string()).min(1))).default([]),
   must_not_contain: listOf(phrase).default([]),
-  max_length: z.preprocess((value) => Number(String(value).replace(/[,\s]/g, '')), z.int().positive()).optional(),
+  max_length: z
+    .preprocess((value) => Number(String(value).replace(/[,\s]/g, '')), z.int('expected a whole number').positive())
+    .optional(),
   outcome: word([...OUTCOMES, 'validation_error']).optional(),
   /** The short answer, for exact match and F1. */
   answer: text.optional(),

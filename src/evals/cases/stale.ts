@@ -1,7 +1,8 @@
 import { withoutExtension } from '../../policies/indexing/folder.ts';
 import type { Library } from '../../policies/library.ts';
-import { isInForce } from '../../policies/scope.ts';
+import type { PolicyDocument } from '../../policies/types.ts';
 import type { Database } from '../../store/database.ts';
+import { groupBy, sum } from '../../support/lists.ts';
 import { didYouMean } from '../../support/text.ts';
 import { matcherFor } from '../grading/match.ts';
 import { type Case, caseHash } from './schema.ts';
@@ -11,7 +12,7 @@ export interface SourceRecord {
   doc: string;
   path: string;
   hash: string;
-  /** The positions in `must_contain` of the facts that it held. */
+  /** For each fact in `must_contain`, how many passages held it. */
   facts: number[];
 }
 
@@ -19,6 +20,8 @@ export interface SourceCheck {
   sources: SourceRecord[];
   /** Why the case no longer matches the policies. */
   stale?: string;
+  /** A fact has left one passage but stands in another, perhaps by chance. The case is stale if it now fails. */
+  doubt?: string;
   /** Why the case will fail whatever the bot does. */
   warning?: string;
 }
@@ -31,52 +34,55 @@ export function rememberSources(db: Database, item: Case, sources: SourceRecord[
     db.run('INSERT OR REPLACE INTO case_sources VALUES (?, ?)', caseHash(item), JSON.stringify(sources));
 }
 
-export const sourceText = (library: Library, doc: string): string =>
-  library
-    .source(doc)
-    .map(({ section, text }) => `${section}\n${text}`)
-    .join('\n');
-
 /** Checks cases against the policies as they stand, reading each document once. */
 export function sourceChecker(library: Library, today: string) {
-  const { documents, withheld, skipped, replacements } = library.snapshot;
-  const matchers = new Map<string, (phrase: string) => boolean>();
+  const { served, withheld, skipped, versions } = library.snapshot;
+  const byId = groupBy(served, ({ document }) => document.id);
+  const matchers = new Map<PolicyDocument, ((phrase: string) => boolean)[]>();
 
   function record(item: Case, doc: string): SourceRecord | undefined {
-    const document = documents.find((known) => known.id === doc && isInForce(known, item.on ?? today, replacements));
-    if (!document) return undefined;
-    const holds = matchers.get(doc) ?? matcherFor(sourceText(library, doc));
-    matchers.set(doc, holds);
-    const facts = item.must_contain.flatMap((phrasings, position) => (phrasings.some(holds) ? [position] : []));
+    const entry = byId.get(doc)?.find(({ document }) => versions.isInForce(document, item.on ?? today));
+    if (!entry) return undefined;
+    const { document } = entry;
+    const passages =
+      matchers.get(document) ?? library.passagesOf(entry).map(({ section, text }) => matcherFor(`${section}\n${text}`));
+    matchers.set(document, passages);
+    const facts = item.must_contain.map((phrasings) => passages.filter((holds) => phrasings.some(holds)).length);
     return { doc, path: document.path, hash: document.hash, facts };
+  }
+
+  /** A source that cannot be read, or whose successor cannot, fails its cases: a parser bug must not hide as staleness. */
+  function whyMissing(doc: string, was?: SourceRecord): Pick<SourceCheck, 'stale' | 'warning'> {
+    const successors = byId.get(doc)?.flatMap(({ document }) => versions.successorsOf(document)) ?? [];
+    const paths = [was?.path, ...[...withheld.filter(({ id }) => id === doc), ...successors].map(({ path }) => path)];
+    const unreadable = skipped.find(({ path }) => paths.includes(path) || withoutExtension(path) === doc);
+    if (unreadable) return { warning: `its source ${unreadable.path} cannot be read: ${unreadable.reason}` };
+    if (was) return { stale: `${doc} ${byId.has(doc) ? 'is no longer in force' : 'was deleted'}` };
+    if (byId.has(doc)) return { warning: `it cites ${doc}, which is not in force on its day` };
+    return { warning: `it cites "${doc}", which does not exist.${didYouMean(doc, [...byId.keys()])}` };
   }
 
   function check(item: Case, before: SourceRecord[] = []): SourceCheck {
     const docs = item.must_cite.length ? item.must_cite : before.map(({ doc }) => doc);
     const sources = docs.flatMap((doc) => record(item, doc) ?? []);
-    const held = sources.flatMap(({ facts }) => facts);
-    for (const doc of docs) {
-      const was = before.find((source) => source.doc === doc);
-      const now = sources.find((source) => source.doc === doc);
-      const paths = [was?.path, withheld.find(({ id }) => id === doc)?.path];
-      const unreadable = !now && skipped.find(({ path }) => paths.includes(path) || withoutExtension(path) === doc);
-      if (unreadable) return { sources: before, warning: `its source ${doc} cannot be read: ${unreadable.reason}` };
-      const exists = documents.some(({ id }) => id === doc);
-      if (was && !now) return { sources: before, stale: `${doc} ${exists ? 'is no longer in force' : 'was deleted'}` };
-      if (!exists) {
-        return {
-          sources,
-          warning: `it cites "${doc}", which does not exist.${didYouMean(
-            doc,
-            documents.map(({ id }) => id),
-          )}`,
-        };
-      }
-      const lost = was?.hash !== now?.hash ? was?.facts.find((fact) => !held.includes(fact)) : undefined;
-      if (lost !== undefined)
-        return { sources: before, stale: `${doc} changed and no longer says "${item.must_contain[lost]?.[0]}"` };
-    }
-    return { sources };
+    const missing = docs.find((doc) => !sources.some((source) => source.doc === doc));
+    if (missing)
+      return {
+        sources: before,
+        ...whyMissing(
+          missing,
+          before.find(({ doc }) => doc === missing),
+        ),
+      };
+
+    const changed = sources.find((now) => before.some((was) => was.doc === now.doc && was.hash !== now.hash));
+    const holders = (records: SourceRecord[], fact: number) => sum(records.map(({ facts }) => facts[fact] ?? 0));
+    const thinned = [...item.must_contain.keys()].filter((fact) => holders(sources, fact) < holders(before, fact));
+    const lost = thinned.find((fact) => holders(sources, fact) === 0);
+    const phrase = item.must_contain[lost ?? thinned[0] ?? -1]?.[0];
+    if (!changed || !phrase) return { sources };
+    const why = `${changed.doc} changed and no longer says "${phrase}"`;
+    return lost === undefined ? { sources: before, doubt: `${why} where it did` } : { sources: before, stale: why };
   }
 
   return { record, check };

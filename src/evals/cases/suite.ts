@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
+import { distance } from 'fastest-levenshtein';
 import type { Bot } from '../../conversations/answer.ts';
 import { mergeAudiences } from '../../conversations/visibility.ts';
+import { COMMON_WORKER_TYPES } from '../../policies/worker-types.ts';
 import { InputError } from '../../support/errors.ts';
-import { groupBy } from '../../support/lists.ts';
+import { didYouMean } from '../../support/text.ts';
+import type { Audiences } from '../../traces/runs.ts';
 import { caseFilesIn, readCaseFiles } from './files.ts';
 import { type PromotedCase, promotedCases } from './promoted.ts';
 import type { Case } from './schema.ts';
@@ -12,10 +15,12 @@ export type SuiteCase = PromotedCase;
 
 export const readFileCases = (evalsDir: string): Promise<Case[]> => readCaseFiles(caseFilesIn(evalsDir));
 
+/** Read afresh each time, since a source may have been restricted after its case was written. */
+export const sourceAudiences = ({ library }: Pick<Bot, 'library'>, item: Case): Audiences =>
+  library.snapshot.restricted.filter(({ id }) => item.must_cite.includes(id)).map(({ audience }) => audience);
+
 /** The files' cases and the database's, retired ones too. Where both have an id, the database's copy wins. */
-export function allCases({ db, library }: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): SuiteCase[] {
-  const { documents, withheld } = library.snapshot;
-  const documentsById = groupBy([...documents, ...withheld], ({ id }) => id);
+export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): SuiteCase[] {
   const origin = { wordedLike: [], privateWording: false };
   const fromFiles = fileCases.map((item) => ({
     case: item,
@@ -25,12 +30,11 @@ export function allCases({ db, library }: Pick<Bot, 'db' | 'library'>, fileCases
     origin,
     createdAt: 0,
   }));
-  const byId = new Map([...fromFiles, ...promotedCases(db)].map((entry) => [entry.case.id, entry]));
-  return [...byId.values()].map((entry) => {
-    // Read afresh, since a source may have been restricted after the case was written.
-    const sources = entry.case.must_cite.flatMap((id) => documentsById.get(id) ?? []).map(({ audience }) => audience);
-    return { ...entry, audiences: mergeAudiences([...entry.audiences, ...sources]) };
-  });
+  const byId = new Map([...fromFiles, ...promotedCases(bot.db)].map((entry) => [entry.case.id, entry]));
+  return [...byId.values()].map((entry) => ({
+    ...entry,
+    audiences: mergeAudiences([...entry.audiences, ...sourceAudiences(bot, entry.case)]),
+  }));
 }
 
 export interface Selection {
@@ -46,10 +50,21 @@ export interface Suite {
   whole: boolean;
 }
 
+/** A mistyped worker type hides every scoped document, and the case would then test nothing. */
+function checkAsker({ library }: Bot, { id, worker_type: type }: Case): void {
+  const known = [...COMMON_WORKER_TYPES, ...library.snapshot.workerTypes];
+  if (type && !known.includes(type) && known.some((name) => distance(name, type) <= 2)) {
+    throw new InputError(
+      `Case "${id}" has the worker type "${type}", which no policy names.${didYouMean(type, known)}`,
+    );
+  }
+}
+
 export async function loadSuite(bot: Bot, { evalsDir, files = [], filter }: Selection): Promise<Suite> {
   const missing = files.find((path) => !existsSync(path));
   if (missing) throw new InputError(`There is no file at ${missing}.`);
   const fileCases = await readCaseFiles((files.length ? files : [evalsDir]).flatMap(caseFilesIn));
+  for (const item of fileCases) checkAsker(bot, item);
   const active = (cases: Case[]) => allCases(bot, cases).filter(({ retired }) => !retired);
   const named = new Set(fileCases.map(({ id }) => id));
   const chosen = active(fileCases).filter(({ case: item }) => !files.length || named.has(item.id));

@@ -1,8 +1,7 @@
-import { withoutMarkers } from '../../agent/types.ts';
+import { type Answer, withoutMarkers } from '../../agent/types.ts';
 import type { Case } from '../cases/schema.ts';
 import type { Bucket, Grade, Observation, RubricVerdict } from '../types.ts';
 import { matcherFor } from './match.ts';
-import { normaliseAnswer } from './short-answer.ts';
 
 /** Raise it when the same answer could get another grade. */
 export const GRADER_VERSION = 1;
@@ -10,12 +9,14 @@ export const GRADER_VERSION = 1;
 type Graded = Pick<Observation, 'outcome' | 'text' | 'cited'>;
 
 /** What the code checks find wrong with an answer. They read the answer itself, never its sources or notes. */
-export function faultsIn(item: Case, answer: Graded): string[] {
+function faultsIn(item: Case, answer: Graded): string[] {
   const says = matcherFor(answer.text);
   const { length } = withoutMarkers(answer.text);
   const isError = answer.outcome === 'failed' || answer.outcome === 'validation_error';
   const wrongOutcome = item.outcome ? answer.outcome !== item.outcome : isError;
-  const lacksAnswer = item.answer && !` ${normaliseAnswer(answer.text)} `.includes(` ${normaliseAnswer(item.answer)} `);
+  const isYesOrNo = /^(yes|no)$/i.test(item.answer ?? '');
+  const lacksAnswer =
+    item.answer && !(isYesOrNo ? matcherFor(answer.text.trim().split(/\s/)[0] ?? '') : says)(item.answer);
   return [
     wrongOutcome && `the outcome is ${answer.outcome}, not ${item.outcome ?? 'an answer'}`,
     ...item.must_cite.filter((doc) => !answer.cited.includes(doc)).map((doc) => `does not cite ${doc}`),
@@ -25,6 +26,9 @@ export function faultsIn(item: Case, answer: Graded): string[] {
     !!item.max_length && length > item.max_length && `has ${length} characters, more than ${item.max_length}`,
   ].filter((fault) => typeof fault === 'string');
 }
+
+export const faultsInAnswer = (item: Case, answer: Answer): string[] =>
+  faultsIn(item, { ...answer, cited: answer.citations.map(({ doc }) => doc) });
 
 function bucketOf(item: Case, seen: Observation): Bucket {
   if (seen.stop === 'capped') return 'capped';
@@ -37,5 +41,9 @@ function bucketOf(item: Case, seen: Observation): Bucket {
 export function grade(item: Case, seen: Observation, verdict?: RubricVerdict): Grade {
   if (item.rubric && !verdict) return { status: 'skipped', reasons: ['its rubric needs a judge, and there is no key'] };
   const reasons = [...faultsIn(item, seen), ...(verdict?.pass === false ? [`the judge: ${verdict.explanation}`] : [])];
-  return reasons.length ? { status: 'fail', reasons, bucket: bucketOf(item, seen) } : { status: 'pass', reasons };
+  if (!reasons.length) return { status: 'pass', reasons };
+  const misleads =
+    seen.outcome === 'answered' &&
+    (verdict?.pass === false || faultsIn({ ...item, max_length: undefined }, seen).length > 0);
+  return { status: 'fail', reasons, bucket: bucketOf(item, seen), misleads };
 }

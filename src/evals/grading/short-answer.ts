@@ -1,7 +1,7 @@
 import { withoutMarkers } from '../../agent/types.ts';
 
 /** HotpotQA's normalisation: lower case, no ASCII punctuation, no articles. */
-export const normaliseAnswer = (text: string): string =>
+const normaliseAnswer = (text: string): string =>
   withoutMarkers(text)
     .toLowerCase()
     .replace(/[!-/:-@[-`{-~]/g, '')

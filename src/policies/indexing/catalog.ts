@@ -67,7 +67,11 @@ export function readCatalog(dir: string, file: string, paths: string[]): Catalog
       // A restricted file that was moved or renamed must not become open to everyone.
       const stem = (name: string) => withoutExtension(basename(name));
       const isNear = (a: string, b: string) => a.includes(b) || distance(a, b) <= 2;
-      const lost = restrictedStrays.find((stray) => names.some((name) => isNear(stem(name), stem(stray))));
+      const couldBeFolder = (stray: string) =>
+        stray === withoutExtension(stray) && path.includes('/') && !layers.length;
+      const lost = restrictedStrays.find(
+        (stray) => couldBeFolder(stray) || names.some((name) => isNear(stem(name), stem(stray))),
+      );
       if (lost && !layers.some((fields) => 'audience' in fields)) {
         throw new BadMetadata(`${file} restricts "${lost}", which does not exist and may mean this file`);
       }

@@ -14,7 +14,7 @@ export interface FolderFile {
 
 export interface Folder {
   files: FolderFile[];
-  catalog?: FolderFile;
+  catalogs: FolderFile[];
   skipped: SkippedFile[];
 }
 
@@ -44,7 +44,7 @@ function* walk(dir: string, folder: Folder, prefix = '', ancestors: string[] = [
     try {
       const stats = statSync(`${real}/${name}`);
       if (stats.isDirectory()) yield* walk(dir, folder, `${path}/`, [...ancestors, real]);
-      else if (CATALOG.test(path)) folder.catalog = fileAt(path, stats);
+      else if (CATALOG.test(name)) folder.catalogs.push(fileAt(path, stats));
       else if (isDocument(name) && stats.isFile()) folder.files.push(fileAt(path, stats));
       else if (OTHER_DOCUMENT_FORMAT.test(name)) {
         folder.skipped.push({
@@ -61,7 +61,7 @@ function* walk(dir: string, folder: Folder, prefix = '', ancestors: string[] = [
 
 /** Pauses every few files, so that a serving bot keeps acknowledging Slack. */
 export async function scanFolder(dir: string): Promise<Folder> {
-  const folder: Folder = { files: [], skipped: [] };
+  const folder: Folder = { files: [], catalogs: [], skipped: [] };
   let seen = 0;
   for (const _ of walk(dir, folder)) if (++seen % 50 === 0) await setImmediate();
   return folder;

@@ -83,6 +83,9 @@ export function fieldsOf(value: unknown, what: string): Fields {
     if (key !== 'audience' && (distance(key, 'audience') <= 2 || key.includes('audience'))) {
       throw new BadMetadata(`${what} has the key "${written}". Did you mean "audience"?`);
     }
+    if (/"audiences?":/i.test(JSON.stringify(field) ?? '')) {
+      throw new BadMetadata(`${what} has "audience" inside "${written}". Move it to the top level`);
+    }
     if (key === 'audience' && key in fields) throw new BadMetadata(`${what} gives "audience" twice`);
     if (key === 'audience' || !['', 'null', '~'].includes(String(field))) fields[key] = field;
   }
@@ -104,4 +107,22 @@ export function mergeMetadata(layers: Fields[]): Metadata {
     throw new BadMetadata('it expires before it takes effect');
   }
   return metadata;
+}
+
+/** What can still be made out of a file that cannot be served: enough to know which document it was to replace. */
+export function salvageMetadata(
+  frontMatter: string,
+  catalogFields: Fields[],
+): Pick<Metadata, 'id' | 'effective' | 'supersedes'> {
+  const fields: Fields = Object.assign({}, ...catalogFields);
+  for (const [, key = '', value = ''] of frontMatter.matchAll(/^(id|effective|supersedes) *:(.*(?:\r?\n *- .*)*)/gim)) {
+    fields[key.toLowerCase()] = value
+      .replace(/\r?\n *- /g, ',')
+      .replace(/["'[\]]/g, '')
+      .trim();
+  }
+  const { id, effective, supersedes } = metadataSchema.shape;
+  return z
+    .object({ id: id.catch(undefined), effective: effective.catch(undefined), supersedes: supersedes.catch([]) })
+    .parse(fields);
 }

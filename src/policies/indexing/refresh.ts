@@ -12,8 +12,8 @@ export interface Patience {
 
 export const AT_ONCE: Patience = { settleMs: 0, brokenMs: 0 };
 
-export const folderStamp = ({ files, catalog, skipped }: Folder): string =>
-  fingerprint(JSON.stringify([files.map(({ path, stamp }) => path + stamp), catalog?.stamp, skipped]));
+export const folderStamp = ({ files, catalogs, skipped }: Folder): string =>
+  fingerprint(JSON.stringify([[...files, ...catalogs].map(({ path, stamp }) => path + stamp), skipped]));
 
 export const indexedStamp = (index: Database): string | undefined => index.value('SELECT stamp FROM folder');
 

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Database } from '../../store/database.ts';
 import { messageOf } from '../../support/errors.ts';
 import { fingerprint } from '../../support/ids.ts';
@@ -12,28 +13,40 @@ import { removeFile, storeFile, withholdFile } from './write.ts';
 
 const FILES_PER_COMMIT = 200;
 
-function catalogOf(dir: string, { catalog, files }: Folder): Catalog {
-  if (!catalog) return { fieldsFor: () => [], strays: [] };
+function catalogOf(dir: string, { catalogs, files }: Folder): Catalog {
+  const [catalog, second] = catalogs.filter(({ path }) => !path.includes('/'));
+  const refuseAll = (why: string) => ({ strays: [], fieldsFor: () => fail(why) });
+  if (second) return refuseAll(`there is both a ${catalog?.path} and a ${second.path}. Merge them`);
+  let read: Catalog = { fieldsFor: () => [], strays: [] };
   try {
-    return readCatalog(
-      dir,
-      catalog.path,
-      files.map(({ path }) => path),
-    );
+    if (catalog)
+      read = readCatalog(
+        dir,
+        catalog.path,
+        files.map(({ path }) => path),
+      );
   } catch (error) {
     // Any file might be restricted by the part that cannot be read.
-    const fieldsFor = () => {
-      throw new BadMetadata(messageOf(error));
-    };
-    return { fieldsFor, strays: [] };
+    return refuseAll(messageOf(error));
   }
+  const fieldsFor = (path: string) => {
+    const nested = catalogs.find((other) => other !== catalog && path.startsWith(`${dirname(other.path)}/`));
+    return nested
+      ? fail(`${nested.path} is not read. Move its entries to catalog.yml at the top of the policy folder`)
+      : read.fieldsFor(path);
+  };
+  return { ...read, fieldsFor };
+}
+
+function fail(why: string): never {
+  throw new BadMetadata(why);
 }
 
 /** Brings the index in line with the folder, reading only the files that changed. */
 export async function updateIndex(index: Database, dir: string, folder: Folder, patience: Patience): Promise<void> {
   const now = Date.now();
   const isYoungerThan = (file: FolderFile, ms: number) => ms > 0 && Math.abs(now - file.changedAt) < ms;
-  if (folder.catalog && isYoungerThan(folder.catalog, patience.settleMs)) return;
+  if (folder.catalogs.some((catalog) => isYoungerThan(catalog, patience.settleMs))) return;
 
   const catalog = catalogOf(dir, folder);
   const indexed = new Map(index.all<FileRow>('SELECT path, stamp, problem FROM files').map((row) => [row.path, row]));
@@ -56,13 +69,10 @@ export async function updateIndex(index: Database, dir: string, folder: Folder, 
         complete = false;
         continue;
       }
-      try {
-        const parsed = await parseFile(dir, file, fields);
-        writes.push(() => storeFile(index, stamp, parsed, knownWords));
-      } catch (error) {
-        if (!(error instanceof BadMetadata) && mayWait(patience.brokenMs)) complete = false;
-        else writes.push(() => withholdFile(index, { path: file.path, stamp }, reasonOf(error)));
-      }
+      const parsed = await parseFile(dir, file, fields);
+      if ('document' in parsed) writes.push(() => storeFile(index, stamp, parsed, knownWords));
+      else if (!(parsed.error instanceof BadMetadata) && mayWait(patience.brokenMs)) complete = false;
+      else writes.push(() => withholdFile(index, { path: file.path, stamp }, reasonOf(parsed.error), parsed.remains));
     } catch (error) {
       writes.push(() => withholdFile(index, { path: file.path, stamp: '' }, reasonOf(error)));
     }

@@ -1,5 +1,6 @@
 import type { Database } from '../../store/database.ts';
 import { termsOfWords, wordsOf } from '../search/terms.ts';
+import type { PolicyDocument } from '../types.ts';
 import { withoutExtension } from './folder.ts';
 import type { FileRow } from './index-file.ts';
 import type { ParsedFile } from './parse-file.ts';
@@ -17,12 +18,18 @@ export function removeFile(index: Database, path: string): void {
   index.run('DELETE FROM files WHERE path = ?', path);
 }
 
-export function withholdFile(index: Database, file: { path: string; stamp: string }, problem: string): void {
+export function withholdFile(
+  index: Database,
+  file: { path: string; stamp: string },
+  problem: string,
+  remains?: PolicyDocument,
+): void {
   removePassages(index, file.path);
   index.run(
-    `INSERT INTO files VALUES (@path, @stamp, @problem, NULL, 0, '[]')
-     ON CONFLICT DO UPDATE SET stamp = @stamp, problem = @problem, lengths = '[]'`,
-    { ...file, problem },
+    `INSERT INTO files VALUES (@path, @stamp, @problem, @remains, 0, '[]')
+     ON CONFLICT DO UPDATE SET stamp = @stamp, problem = @problem, lengths = '[]',
+     document = iif(document ->> 'hash' <> '', document, coalesce(@remains, document))`,
+    { ...file, problem, remains: remains ? JSON.stringify(remains) : null },
   );
 }
 

@@ -10,7 +10,7 @@ import type { Context } from '../context.ts';
 import type { Vote } from '../events/jobs.ts';
 import { offerToShare, whisper } from '../news.ts';
 import { routeTo } from '../views/answer.ts';
-import { flagReceipt, handedQuestion, previewMark, reasonForm } from '../views/notices.ts';
+import { askPersonForm, flagReceipt, handedQuestion, previewMark, reasonForm } from '../views/notices.ts';
 import { escapeText } from '../views/text.ts';
 import type { Interaction, Listeners } from './router.ts';
 
@@ -36,7 +36,7 @@ export function listenForCommand(app: App, { inbox }: Context): void {
 
 /** The buttons under an answer, and under the notices that follow a flag. */
 export function answerListeners(context: Context): Listeners {
-  const { desk, inbox, outbox, people, settings } = context;
+  const { desk, inbox, outbox, settings } = context;
   const { db } = desk.bot;
 
   function vote(
@@ -56,7 +56,7 @@ export function answerListeners(context: Context): Listeners {
   const say = ({ id, user }: Interaction, runId: string, text: string): undefined =>
     void whisper(context, runId, user, { key: `click ${id}`, text: escapeText(text) });
 
-  function ownRun({ user, value: runId }: Interaction) {
+  function ownRun(user: string, runId: string) {
     const text = loadRun(db, runId)?.text;
     if (!text || exchangeOf(db, runId)?.asker !== user)
       throw new Refusal('Only the person who asked can do that, while I still hold their question.');
@@ -77,36 +77,45 @@ export function answerListeners(context: Context): Listeners {
       },
       add_reason: ({ value }) => ({ modal: reasonForm(value) }),
       offer_share(click) {
-        ownRun(click);
-        return void offerToShare(context, click.value, click.id);
+        ownRun(click.user, click.value);
+        return void offerToShare(context, click.value, { key: click.id });
       },
       share(click) {
         const [runId = '', mark] = click.value.split(' ');
         const fate = shareRun(desk, runId, click.user, (flags) => previewMark(flags) === mark);
         if (fate === 'refused') throw new Refusal('Only the person who asked can share this.');
-        if (fate === 'changed') return void offerToShare(context, runId, click.id);
+        const inDm = click.channel?.startsWith('D') && click.channel !== exchangeOf(db, runId)?.channel;
+        if (fate === 'changed') return void offerToShare(context, runId, { key: click.id, inDm });
+        if (inDm) return void outbox.post({ key: `shared ${click.value}`, channel: click.user, ...flagReceipt(fate) });
         return void whisper(context, runId, click.user, { key: `shared ${click.value}`, ...flagReceipt(fate) });
       },
-      async ask_person(click) {
-        const { question, history, answer } = ownRun(click);
-        const channel = routeTo(answer, settings);
-        if (!channel)
-          return say(
-            click,
-            click.value,
-            `The people to ask are: ${answer.owner}. I have no way to reach them in Slack, so I've sent nothing.`,
-          );
-        const { name } = await people.person(click.user);
-        const asked = threadOfThought({ question, history }).reverse().join('\n');
-        outbox.post({ key: `handed ${click.value}`, channel, ...handedQuestion(name, click.user, asked) });
+      ask_person(click) {
+        const run = ownRun(click.user, click.value);
+        const { owner } = run.answer;
+        if (routeTo(run.answer, settings))
+          return { modal: askPersonForm(click.value, owner, threadOfThought(run).reverse().join('\n')) };
         return say(
           click,
           click.value,
-          `I've passed your question to ${answer.owner}. They will reply to you directly.`,
+          `The people to ask are: ${owner}. I have no way to reach them in Slack, so I've sent nothing.`,
         );
       },
     },
     forms: {
+      ask_person(form) {
+        const runId = String(form.about);
+        const { answer } = ownRun(form.user, runId);
+        const channel = routeTo(answer, settings);
+        if (!channel) throw new Refusal('I no longer have a way to reach them in Slack.');
+        const question = form.values.question ?? '';
+        outbox.post({
+          key: `handed ${runId} ${question}`,
+          channel,
+          about: runId,
+          ...handedQuestion(form.user, question),
+        });
+        return say(form, runId, `I've passed your question to ${answer.owner}. They will reply to you directly.`);
+      },
       reason: (form) =>
         vote(form, String(form.about), {
           vote: 'down',

@@ -18,7 +18,7 @@ export async function showHome(
   const about = aboutBlocks(desk.bot, profileOf(desk.bot.db, user), settings.retentionDays);
   await api.quick.views.publish({
     user_id: user,
-    view: homeView(reviewer ? [...reviewBlocks(desk, reviewer, place), ...about] : about),
+    view: homeView(typeof reviewer === 'object' ? [...reviewBlocks(desk, reviewer, place), ...about] : about),
   });
 }
 

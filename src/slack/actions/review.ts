@@ -3,7 +3,7 @@ import { audit } from '../../feedback/audit.ts';
 import type { Candidate, Verdict } from '../../feedback/candidates.ts';
 import { cardFor, shelfFor, visibleRuns } from '../../feedback/card.ts';
 import { type CaseForm, formOf } from '../../feedback/case-form.ts';
-import { caseFor, editCase, setRetired } from '../../feedback/cases.ts';
+import { caseFor, casesFor, editCase, setRetired } from '../../feedback/cases.ts';
 import { Refusal, type Reviewer } from '../../feedback/desk.ts';
 import { awaitsCaseFrom, giveVerdict, proposeCase, reviewsOf, writeCase } from '../../feedback/review.ts';
 import { formForFlag, formForGoodAnswer, rewordWithModel } from '../../feedback/suggest.ts';
@@ -39,7 +39,10 @@ export function reviewListeners(context: Context): Listeners {
 
   function nextStep(candidate: Candidate, reviewer: Reviewer): Outcome {
     const later = refresh(reviewer);
-    if (!awaitsCaseFrom(bot.db, candidate, reviewer.id)) return { modal: outcomeView(candidate), later };
+    if (!awaitsCaseFrom(bot.db, candidate, reviewer.id)) {
+      const added = casesFor(desk, reviewer.viewer).find((known) => known.case.id === candidate.case_id);
+      return { modal: outcomeView(candidate, added?.case), later };
+    }
     const {
       runs: [run],
       comments,

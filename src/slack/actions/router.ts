@@ -36,6 +36,7 @@ export interface Interaction {
   channel?: string;
   messageTs?: string;
   viewId?: string;
+  isForm: boolean;
   /** What the modal was opened about. */
   about: unknown;
   /** A form's values, by field. */
@@ -79,6 +80,7 @@ function narrow(raw: unknown): Interaction & { inModal: boolean } {
     channel: channel?.id,
     messageTs: message?.ts,
     viewId: view?.id,
+    isForm: !actions.length,
     inModal: view?.type === 'modal',
     about: parseJson(view?.private_metadata),
     values: Object.fromEntries(fields),
@@ -90,8 +92,13 @@ export const forReviewers =
   ({ people }: Context, listener: (interaction: Interaction, reviewer: Reviewer) => ReturnType<Listener>): Listener =>
   async (interaction) => {
     const reviewer = await people.reviewer(interaction.user);
-    if (!reviewer)
-      throw new Refusal("Only members of the review channel can do that, and I couldn't confirm that you are one.");
+    if (reviewer === 'no') throw new Refusal('Only members of the review channel can do that.');
+    if (reviewer === 'unknown') {
+      // A form stays open, with what was typed in it.
+      const text = "Slack didn't tell me in time whether you are a reviewer. Please try again in a moment.";
+      const field = interaction.isForm && Object.keys(interaction.values).at(-1);
+      throw field ? new FormErrors({ [field]: text }) : new Refusal(text);
+    }
     return listener(interaction, reviewer);
   };
 

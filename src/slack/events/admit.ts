@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { problemWithQuestion } from '../../conversations/answer.ts';
 import { exchangeAt, exchangesIn } from '../../conversations/threads.ts';
 import { correctionAt } from '../../feedback/signals.ts';
 import type { Context } from '../context.ts';
@@ -69,6 +70,7 @@ function concernsUs(context: Context, channel: string, message: Message): messag
   if (!message.thread_ts) return false;
   return (
     context.inbox.isWaiting(laneOf(channel, message)) ||
+    context.inbox.hasSeen(messageKey(channel, message.thread_ts)) ||
     exchangesIn(context.desk.bot.db, channel, message.thread_ts).length > 0
   );
 }
@@ -105,7 +107,8 @@ function admitMessage(
   if (message === event) return { ...place, key: messageKey(channel, ts), job: { type: 'message', ...said } };
   // Slack also "changes" a message when it gets a reply or a link preview.
   if (!previous || previous.text === text) return undefined;
-  return { ...place, key: event_id, job: { type: 'edit', ...said, at: millisecondsOf(event.ts) } };
+  const wasRefused = !!problemWithQuestion(previous.text.replace(/<@\w+>/g, ''));
+  return { ...place, key: event_id, job: { type: 'edit', ...said, at: millisecondsOf(event.ts), wasRefused } };
 }
 
 function admitReaction(

@@ -27,7 +27,7 @@ export interface Vote {
 
 export type Job =
   | ({ type: 'message' } & Said)
-  | ({ type: 'edit'; at: number } & Said)
+  | ({ type: 'edit'; at: number; wasRefused: boolean } & Said)
   | { type: 'deletion'; channel: string; ts: string }
   | { type: 'command'; id: string; user: string; text: string }
   | ({ type: 'vote' } & Vote);

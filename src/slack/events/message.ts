@@ -2,9 +2,11 @@ import { isSensitive } from '../../agent/sensitive.ts';
 import { leansOn } from '../../agent/subject.ts';
 import { problemWithQuestion } from '../../conversations/answer.ts';
 import { type Exchange, exchangeAt, exchangesIn } from '../../conversations/threads.ts';
-import { classifyDirectMessage, classifyReply, type ReplyKind } from '../../feedback/replies.ts';
+import { alsoAsks, classifyDirectMessage, classifyReply } from '../../feedback/replies.ts';
+import { cuesIn, turnMeantBy } from '../../feedback/reply-cues.ts';
 import { correctionAt, recordSignal, removeCorrection } from '../../feedback/signals.ts';
-import { type FullRun, loadRun } from '../../traces/runs.ts';
+import { rewordRun } from '../../privacy/erase.ts';
+import { type FullRun, runsWithText } from '../../traces/runs.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../news.ts';
 import type { Person } from '../people.ts';
@@ -22,53 +24,68 @@ interface Heard {
   said: Said;
   text: string;
   earlier: Exchange[];
-  /** The answer that the message comes after. */
-  last?: FullRun;
+  /** Their runs, as far as the text is still held. */
+  runs: FullRun[];
+  isDirect: boolean;
 }
 
 async function hear(context: Context, said: Said): Promise<Heard> {
   const { db, now } = context.desk.bot;
   const { channel, thread } = said;
-  const look = () =>
-    thread
-      ? exchangesIn(db, channel, thread)
-      : channel.startsWith('D')
-        ? exchangesIn(db, channel, null).filter(({ at }) => at > now() - DM_MEMORY_MS)
-        : [];
+  const isDm = channel.startsWith('D');
   // The thread may hang under an answer whose timestamp the outbox has yet to find.
-  if (thread && channel.startsWith('D') && !look().length) await context.outbox.lanes.idle(channel);
-  const earlier = look();
-  const last = loadRun(db, earlier.at(-1)?.run_id ?? '');
+  if (thread && isDm && !exchangesIn(db, channel, thread).length) await context.outbox.lanes.idle(channel);
+  const earlier =
+    thread || isDm
+      ? exchangesIn(db, channel, thread ?? null).filter(({ at }) => thread || at > now() - DM_MEMORY_MS)
+      : [];
+  const runs = runsWithText(
+    db,
+    earlier.map(({ run_id }) => run_id),
+  );
   return {
     said,
     earlier,
+    runs,
     text: await asTyped(context.people, said.text),
-    last: last?.text ? (last as FullRun) : undefined,
+    isDirect: isDm || mentionsBot(context, said.text),
   };
 }
 
-async function kindOf(context: Context, { said, text, last, earlier }: Heard): Promise<ReplyKind> {
-  const isMention = mentionsBot(context, said.text);
-  const isDirect = isMention || said.channel.startsWith('D');
-  const fromAsker = earlier.at(-1)?.asker === said.user;
-  const mentionsColleague = !isMention && colleaguesMentioned(context.people, said.text).length > 0;
-  if (isSensitive(text) || problemWithQuestion(text))
-    return isDirect || (fromAsker && text && !mentionsColleague) ? 'follow_up' : 'chatter';
-  if (!last) return isDirect || text.includes('?') ? 'follow_up' : 'chatter';
-  if (last.outcome === 'clarify' && fromAsker && !mentionsColleague) return 'follow_up';
+const turnOf = ({ id, text }: FullRun) => ({ id, question: text.question, answer: text.answer.text });
 
+/** Whether a message disputes an answer, asks something, both or neither. */
+async function intentOf(
+  context: Context,
+  { said, text, runs, earlier, isDirect }: Heard,
+): Promise<{ corrects?: string; asks?: boolean }> {
+  const last = runs.at(-1);
+  if (problemWithQuestion(text) || (isDirect && !last)) return { asks: isDirect };
+  const fromAsker = earlier.at(-1)?.asker === said.user;
+  const mentionsColleague = !isDirect && colleaguesMentioned(context.people, said.text).length > 0;
   const reply = {
-    question: last.text.question,
-    answer: last.text.answer.text,
+    question: last?.text.question ?? '',
+    answer: last?.text.answer.text ?? '',
     reply: text,
     fromAsker,
     mentionsColleague,
   };
+  const cues = cuesIn(reply);
+  if (!last || isSensitive(text) || (last.outcome === 'clarify' && fromAsker)) {
+    return {
+      asks: isDirect || (!mentionsColleague && ((fromAsker && !!last) || cues.questionMark || cues.opensAsQuestion)),
+    };
+  }
+
+  const { config } = context.desk.bot;
   // A sensitive question is not sent to a model, even as the context of a reply.
-  const config =
-    last.outcome === 'handed_over' ? { ...context.desk.bot.config, claude: undefined } : context.desk.bot.config;
-  const kind = said.thread ? await classifyReply(config, reply) : undefined;
-  return !kind || (kind === 'chatter' && isMention) ? classifyDirectMessage(reply) : kind;
+  const inThread =
+    said.thread &&
+    (await classifyReply(last.outcome === 'handed_over' ? { ...config, claude: undefined } : config, reply));
+  const mayBeTerseQuestion = isDirect && inThread === 'chatter' && !cues.friendly && !cues.emoji && !cues.ownMistake;
+  const kind = !inThread || mayBeTerseQuestion ? classifyDirectMessage(reply) : inThread;
+  if (kind !== 'correction') return { asks: kind === 'follow_up' };
+  return { corrects: turnMeantBy(text, runs.map(turnOf))?.id, asks: isDirect && alsoAsks(reply) };
 }
 
 function recordCorrection(context: Context, runId: string, { said, text }: Heard, at: number): void {
@@ -106,14 +123,14 @@ export async function onMessage(context: Context, said: Said): Promise<void> {
   const speaker = await admitSpeaker(context, said);
   if (!speaker) return;
   const heard = await hear(context, said);
-  const { text, last } = heard;
-  const kind = await kindOf(context, heard);
-  if (kind === 'correction' && last && context.people.isServed(speaker.person))
-    recordCorrection(context, last.id, heard, millisecondsOf(ts));
-  if (kind !== 'follow_up') return;
+  const { text, runs } = heard;
+  const { corrects, asks } = await intentOf(context, heard);
+  if (corrects && context.people.isServed(speaker.person))
+    recordCorrection(context, corrects, heard, millisecondsOf(ts));
+  if (!asks) return;
 
   // People ask unrelated things one after another in a DM, and those should not carry each other along.
-  const previous = last && { question: last.text.question, answer: last.text.answer.text };
+  const previous = runs.map(turnOf).at(-1);
   const continues = said.thread || leansOn(text, previous) || text.split(' ').length <= SHORT_QUESTION_WORDS;
   const thread = said.thread ?? (speaker.place === 'dm' ? undefined : ts);
   await answerInSlack(context, {
@@ -127,22 +144,23 @@ export async function onMessage(context: Context, said: Said): Promise<void> {
   });
 }
 
-/** An edit can make, change or unmake a correction. It never gets a second answer. */
+/** An edit changes our copy of a question, or makes, changes or unmakes a correction. It never gets a second answer. */
 export async function onEdit(context: Context, edit: Job & { type: 'edit' }): Promise<void> {
   const { desk, people } = context;
-  const message = messageKey(edit.channel, edit.ts);
-  if (exchangeAt(desk.bot.db, edit.channel, edit.ts)) return;
+  const exchange = exchangeAt(desk.bot.db, edit.channel, edit.ts);
+  if (exchange) return rewordRun(desk.bot.db, exchange.run_id, await asTyped(people, edit.text));
+  if (edit.wasRefused) return onMessage(context, edit);
+
   const speaker = await admitSpeaker(context, edit);
   if (!speaker || !people.isServed(speaker.person)) return;
+  const message = messageKey(edit.channel, edit.ts);
   const heard = await hear(context, edit);
-  const known = correctionAt(desk.bot.db, message);
-  const run = loadRun(
-    desk.bot.db,
-    known?.run_id ?? heard.earlier.findLast(({ answer_ts }) => Number(answer_ts) < Number(edit.ts))?.run_id ?? '',
-  );
-  if (!run?.text) return;
-  if ((await kindOf(context, { ...heard, last: run as FullRun })) === 'correction')
-    recordCorrection(context, run.id, heard, edit.at);
+  const known = correctionAt(desk.bot.db, message)?.run_id;
+  const before = heard.earlier
+    .filter(({ answer_ts }) => Number(answer_ts) < Number(edit.ts))
+    .map(({ run_id }) => run_id);
+  const { corrects } = await intentOf(context, { ...heard, runs: runsWithText(desk.bot.db, known ? [known] : before) });
+  if (corrects) recordCorrection(context, corrects, heard, edit.at);
   else removeCorrection(desk, message);
 }
 

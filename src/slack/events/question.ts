@@ -49,7 +49,7 @@ export async function answerInSlack(context: Context, question: Question): Promi
   const { asker, channel, ts, thread, text } = question;
   const reply = { key: `answer ${messageKey(channel, ts)}`, channel, thread };
   const refusal = whyNotAnswered(context, question);
-  if (refusal) return outbox.post({ ...reply, text: escapeText(refusal) });
+  if (refusal) return outbox.post({ ...reply, key: `refused ${reply.key}`, text: escapeText(refusal) });
 
   const done = showWorking(context, question);
   const inChannel = question.place !== 'dm';
@@ -57,12 +57,18 @@ export async function answerInSlack(context: Context, question: Question): Promi
   const { runIds, ...earlier } = historyFrom(bot, question.earlier, access);
   // One transaction holds the run, its place in the thread and its post: after a crash there are all three or none.
   const alongside = (run: FullRun) => {
+    if (!context.inbox.holdsWorkFrom(asker.id)) throw new Error('The asker was erased while being answered.');
     saveExchange(
       bot.db,
       { run_id: run.id, at: run.at, asker: asker.id, channel, thread: thread ?? null, question_ts: ts },
       runIds,
     );
-    outbox.post({ ...reply, runId: run.id, ...answerMessage(run, context.settings, !!question.fromCommand) });
+    outbox.post({
+      ...reply,
+      runId: run.id,
+      orTo: inChannel ? asker.id : undefined,
+      ...answerMessage(run, !!question.fromCommand),
+    });
   };
   const isPrivate = question.place !== 'public' || earlier.isPrivate;
   const run = await answerQuestion(bot, {

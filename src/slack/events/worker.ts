@@ -3,6 +3,7 @@ import { recordSignal, removeCorrection, voteOf } from '../../feedback/signals.t
 import { eraseRuns, flushDeleted } from '../../privacy/erase.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../news.ts';
+import { cancelPostsAbout } from '../transport/outbox.ts';
 import { escapeText } from '../views/text.ts';
 import { messageKey } from './admit.ts';
 import type { Job, Vote } from './jobs.ts';
@@ -26,10 +27,10 @@ async function onVote(
 }
 
 /** Deleting a message in Slack deletes our copy. */
-function onDeletion({ desk, outbox }: Context, channel: string, ts: string): void {
+function onDeletion({ desk }: Context, channel: string, ts: string): void {
   const exchange = exchangeAt(desk.bot.db, channel, ts);
   if (exchange) {
-    outbox.cancelAnswer(exchange.run_id, channel);
+    cancelPostsAbout(desk.bot.db, exchange.run_id);
     eraseRuns(desk.bot.db, [exchange.run_id]);
   }
   removeCorrection(desk, messageKey(channel, ts));

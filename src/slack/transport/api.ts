@@ -99,10 +99,13 @@ export const errorCode = (error: unknown): string | undefined =>
   error instanceof WebAPIPlatformError ? error.data.error : undefined;
 
 const PASSING =
-  /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded)$/;
+  /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded|team_added_to_org)$/;
 
-/** Slack understood the call and said no, so trying again will not help. */
-export const isRefusal = (error: unknown): boolean => !PASSING.test(errorCode(error) ?? 'internal_error');
+export const isBadToken = (error: unknown): boolean => /auth|token|account_inactive/.test(errorCode(error) ?? '');
+
+/** Slack understood the call and said no, so trying again will not help. A bad token is not that: a new one mends it. */
+export const isRefusal = (error: unknown): boolean =>
+  !PASSING.test(errorCode(error) ?? 'internal_error') && !isBadToken(error);
 
 export const isRateLimit = (error: unknown): error is WebAPIRateLimitedError => error instanceof WebAPIRateLimitedError;
 

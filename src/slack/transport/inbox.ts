@@ -60,6 +60,10 @@ export class Inbox<Job> {
     return !!this.#db.value('SELECT 1 FROM inbox WHERE lane = ? AND job IS NOT NULL', lane);
   }
 
+  holdsWorkFrom(person: string): boolean {
+    return !!this.#db.value('SELECT 1 FROM inbox WHERE job IS NOT NULL AND person = ?', person);
+  }
+
   hasSeen(key: string): boolean {
     return !!this.#db.value('SELECT 1 FROM inbox WHERE key = ?', key);
   }

@@ -11,8 +11,6 @@ import { Lanes } from './lanes.ts';
 const POSTS_AT_ONCE = 32;
 const CLOCK_SKEW_SECONDS = 600;
 const BAD_BLOCKS = /block|msg_too_long|invalid_arguments|metadata/;
-/** A new token mends these, so the post is kept. */
-const BAD_TOKEN = /auth|token|account_inactive/;
 
 export interface Post {
   /** Queuing the same key twice posts once. */
@@ -29,6 +27,10 @@ export interface Post {
   onlyFor?: string;
   /** The run that this is the answer of. */
   runId?: string;
+  /** The run whose words it repeats. Erasing that run cancels the post. */
+  about?: string;
+  /** Who gets it in a DM if the channel refuses it. */
+  orTo?: string;
 }
 
 interface Row {
@@ -55,6 +57,11 @@ export function queuePost(db: Database, post: Post): void {
 /** `ts` is null for a post that Slack refused. */
 export const deliveryOf = (db: Database, key: string): { waiting: number; ts: string | null } | undefined =>
   db.get('SELECT post IS NOT NULL AS waiting, ts FROM outbox WHERE key = ?', storedKey(key));
+
+/** Drops each waiting post that names this run or person. */
+export function cancelPostsAbout(db: Database, id: string): void {
+  db.run('UPDATE outbox SET post = NULL WHERE post IS NOT NULL AND instr(post, ?)', `"${id}"`);
+}
 
 /** What we have to say in Slack. Each post is stored first, sent in order, and never sent twice. */
 export class Outbox {
@@ -85,10 +92,6 @@ export class Outbox {
     return this.#db.value('SELECT run_id FROM outbox WHERE channel = ? AND ts = ? AND run_id IS NOT NULL', channel, ts);
   }
 
-  cancelAnswer(runId: string, channel: string): void {
-    this.#db.run('UPDATE outbox SET post = NULL WHERE channel = ? AND post IS NOT NULL AND run_id = ?', channel, runId);
-  }
-
   /** Takes up what an earlier process, or a command, has queued. */
   resume(): void {
     for (const channel of this.#db.column<string>('SELECT DISTINCT channel FROM outbox WHERE post IS NOT NULL'))
@@ -112,7 +115,7 @@ export class Outbox {
       ts = await this.#deliver(post, row);
     } catch (error) {
       const code = errorCode(error) ?? '';
-      if (!isRefusal(error) || BAD_TOKEN.test(code)) throw error;
+      if (!isRefusal(error)) throw error;
       if (post.blocks && BAD_BLOCKS.test(code)) {
         const simpler = JSON.stringify({ ...post, blocks: plainer(post.blocks) });
         db.run('UPDATE outbox SET post = ? WHERE id = ? AND post IS NOT NULL', simpler, row.id);
@@ -120,6 +123,10 @@ export class Outbox {
         return;
       }
       this.#log?.error({ slack: code, channel: post.channel, run: post.runId }, 'outbox.refused');
+      // Its buttons work only where the question was asked.
+      const blocks = post.blocks?.filter(({ type }) => !type.endsWith('actions'));
+      if (post.orTo)
+        this.post({ key: `${post.key} by DM`, channel: post.orTo, text: post.text, blocks, about: post.runId });
     }
     db.write(() => {
       db.run('UPDATE outbox SET post = NULL, ts = ? WHERE id = ?', ts ?? null, row.id);

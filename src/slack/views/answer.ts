@@ -4,7 +4,7 @@ import { withoutTables } from '../../policies/sentences.ts';
 import { clip } from '../../support/text.ts';
 import type { FullRun } from '../../traces/runs.ts';
 import type { SlackSettings } from '../context.ts';
-import { actions, button, confirmation, note, plain, quoted } from './blocks.ts';
+import { actions, button, note, plain, quoted } from './blocks.ts';
 import { escapeText, link, safeMarkdown, splitText } from './text.ts';
 
 const MARKDOWN_CHARS = 8000;
@@ -22,11 +22,8 @@ export function routeTo({ owner, outcome }: Answer, { owners }: SlackSettings): 
 export const sourceLine = ({ url, title, section }: Citation): string =>
   `${link(url, title)}${section === title ? '' : ` · ${escapeText(clip(section.replace(`${title}, `, ''), 200))}`}`;
 
-function controls({ id, privacy, text: { answer } }: FullRun, settings: SlackSettings): KnownBlock[] {
+function controls({ id, privacy, text: { answer } }: FullRun): KnownBlock[] {
   const vote = (label: string, kind: string) => ({ text: plain(label), value: `${kind} ${id}` });
-  const confirm =
-    routeTo(answer, settings) &&
-    confirmation('Ask a person', `Send your name and your question to ${answer.owner}?`, 'Send');
   const isPrivateGap = answer.outcome === 'not_covered' && privacy === 'private';
   return [
     {
@@ -41,17 +38,13 @@ function controls({ id, privacy, text: { answer } }: FullRun, settings: SlackSet
       ],
     },
     actions(
-      button('Ask a person', 'ask_person', id, { confirm: confirm || undefined }),
+      button('Ask a person', 'ask_person', id),
       ...(isPrivateGap ? [button('Report this gap', 'offer_share', id)] : []),
     ),
   ];
 }
 
-export function answerMessage(
-  run: FullRun,
-  settings: SlackSettings,
-  repeatQuestion: boolean,
-): { text: string; blocks: KnownBlock[] } {
+export function answerMessage(run: FullRun, repeatQuestion: boolean): { text: string; blocks: KnownBlock[] } {
   const { question, answer } = run.text;
   const sources = answer.citations.map((citation, index) =>
     note(`[${index + 1}] ${sourceLine(citation)}${answer.quoted ? '' : `\n${quoted(citation.quote)}`}`),
@@ -65,7 +58,7 @@ export function answerMessage(
       ...splitText(safeMarkdown(answer.text), MARKDOWN_CHARS).map((text): KnownBlock => ({ type: 'markdown', text })),
       ...sources,
       ...(answer.notes.length ? [note(escapeText(answer.notes.join(' ')))] : []),
-      ...controls(run, settings),
+      ...controls(run),
     ],
   };
 }

@@ -94,7 +94,7 @@ export function cardView(card: Card, reviews: Review[]): ModalView {
   return modal(`Review #${candidate.id}`, blocks, { id: 'verdict', submit: 'Submit', about: candidate.id });
 }
 
-export function outcomeView({ status, kind, draft, case_id }: Candidate): ModalView {
+export function outcomeView({ status, kind, case_id }: Candidate, added?: Case): ModalView {
   const text = {
     open: 'Saved. It now waits for a second reviewer, who will not see your verdict.',
     disputed:
@@ -104,7 +104,7 @@ export function outcomeView({ status, kind, draft, case_id }: Candidate): ModalV
     closed: 'Settled, and off the queue.',
     withdrawn: 'This item has been withdrawn.',
   }[status];
-  return modal('Thank you', [...verbatim(text), ...(status === 'promoted' && draft ? caseBlocks(draft.case) : [])]);
+  return modal('Thank you', [...verbatim(text), ...(status === 'promoted' && added ? caseBlocks(added) : [])]);
 }
 
 export const teachView = (candidateId: number): ModalView =>

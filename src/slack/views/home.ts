@@ -38,7 +38,7 @@ export function aboutBlocks(bot: Bot, { country, workerType }: Profile, retentio
   const readers = [
     '*Who can read your questions*',
     '• In a DM or a private channel: no reviewer, unless you tap *Share*. Even then it goes without your name.',
-    '• In a public channel: the people there, and reviewers, who are not shown your name.',
+    '• In a public channel: the people there, and reviewers, who are not shown your name but do see whose rules I used.',
     usesModel(bot.agent) && '• To write an answer, I send your question to Claude, a model run by Anthropic.',
     `• I keep the text for ${retentionDays} days, on a server that your company's engineers look after. Deleting your message deletes my copy.`,
   ];
@@ -55,7 +55,7 @@ export function aboutBlocks(bot: Bot, { country, workerType }: Profile, retentio
       select('set_country', countryOptions(bot, 'Not set', country), country ?? NOT_SET),
     ),
     section(
-      '*Your worker type*\nI never state either of these in a channel.',
+      '*Your worker type*\nI never state either in a channel, though the policy that I cite there may suggest it.',
       select('set_worker_type', workerTypeOptions(bot, 'Not set', workerType), workerType ?? NOT_SET),
     ),
     actions(button('See or erase my data', 'my_data')),

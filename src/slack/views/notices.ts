@@ -58,7 +58,7 @@ export function sharePrompt(runId: string, run: RunText, flags: Signal[], vote?:
       ...verbatim(lines.join('\n')),
       note(
         escapeText(
-          `They also get my ${run.history.length ? 'answers' : 'answer'} above, with the sources and searches${scope && `, and that I used the rules for ${scope}`}.`,
+          `They also get my ${run.history.length ? 'answers' : 'answer'} in that conversation, with the sources and searches${scope && `, and that I used the rules for ${scope}`}.`,
         ),
       ),
       actions(button('Share', 'share', `${runId} ${previewMark(flags)}`, { style: 'primary' }), ...voteButtons(vote)),
@@ -90,8 +90,8 @@ export function correctionMessage(correction?: string, source?: PolicyDocument):
   };
 }
 
-export function handedQuestion(askerName: string, asker: string, question: string): Message {
-  const text = escapeText(`${askerName} would like a person to answer a policy question.`);
+export function handedQuestion(asker: string, question: string): Message {
+  const text = 'Someone would like a person to answer a policy question.';
   return {
     text,
     blocks: [
@@ -100,3 +100,18 @@ export function handedQuestion(askerName: string, asker: string, question: strin
     ],
   };
 }
+
+export const askPersonForm = (runId: string, owner: string, question: string): ModalView =>
+  modal(
+    'Ask a person',
+    [
+      field('question', 'Your message', textBox(question), {
+        hint: `This goes to ${owner}, with your name and nothing else.`,
+      }),
+    ],
+    {
+      id: 'ask_person',
+      submit: 'Send',
+      about: runId,
+    },
+  );

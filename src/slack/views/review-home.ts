@@ -22,12 +22,19 @@ const PAGE_SIZE = 10;
 const TABS = {
   todo: 'To review',
   disputed: 'Disputed',
+  waiting: 'With others',
   cases: 'Cases',
   gaps: 'Gaps',
   liked: 'Liked answers',
   words: 'Glossary',
   files: 'Skipped files',
   activity: 'Activity',
+};
+
+const EMPTY_QUEUES = {
+  todo: 'Nothing is waiting for you.',
+  disputed: 'Nothing is in dispute.',
+  waiting: 'Nothing that you reviewed is waiting for a second reviewer.',
 };
 
 export const placeSchema = z.object({
@@ -80,7 +87,7 @@ function caseRow({ case: item, retired, stale, version }: ListedCase): KnownBloc
   );
 }
 
-function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], 'todo' | 'disputed'>): Listing {
+function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], keyof typeof EMPTY_QUEUES>): Listing {
   const { db, now, library, timeZone } = desk.bot;
   switch (tab) {
     case 'cases':
@@ -120,10 +127,10 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], '
     case 'activity':
       // A verdict shown here before the second is given would end the blind review.
       return listing(
-        auditLog(db, 500),
+        auditLog(db, 500).filter(({ action }) => action !== 'wrote the case'),
         ({ at, actor, action, subject }) =>
           note(
-            `${wallClock(at, timeZone)} · ${/^[UW][A-Z0-9]+$/.test(actor) ? `<@${actor}>` : 'Someone'} ${/^(gave the verdict|wrote the case)/.test(action) ? 'reviewed' : action} ${line(subject)}`,
+            `${wallClock(at, timeZone)} · ${/^[UW][A-Z0-9]+$/.test(actor) ? `<@${actor}>` : 'Someone'} ${action.startsWith('gave the verdict') ? 'reviewed' : action} ${line(subject)}`,
           ),
         'No decisions yet.',
       );
@@ -133,12 +140,8 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], '
 export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: HomePlace): KnownBlock[] {
   const queue = queueFor(desk.bot.db, reviewer);
   const list =
-    tab === 'todo' || tab === 'disputed'
-      ? listing(
-          queue[tab],
-          (candidate) => candidateRow(desk, candidate),
-          tab === 'todo' ? 'Nothing is waiting for you.' : 'Nothing is in dispute.',
-        )
+    tab === 'todo' || tab === 'disputed' || tab === 'waiting'
+      ? listing(queue[tab], (candidate) => candidateRow(desk, candidate), EMPTY_QUEUES[tab])
       : listingFor(desk, reviewer.viewer, tab);
   const lastPage = Math.max(0, Math.ceil(list.size / PAGE_SIZE) - 1);
   const current = Math.min(page, lastPage);
@@ -147,6 +150,7 @@ export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: Home
   const sizes: Record<string, number> = {
     todo: queue.todo.length,
     disputed: queue.disputed.length,
+    waiting: queue.waiting.length,
     files: skippedFor(desk.bot.library.snapshot, reviewer.viewer.audiences).length,
   };
   const tabs = placeSchema.shape.tab
@@ -161,7 +165,7 @@ export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: Home
   const { pairs, agreement, kappa } = reviewerAgreement(desk.bot.db);
   const facts = [
     lastPage > 0 && `Page ${current + 1} of ${lastPage + 1}`,
-    queue.withOthers > 0 && `${queue.withOthers} waiting for another reviewer`,
+
     pairs > 0 &&
       `Reviewers agreed on ${percent(agreement)} of ${count(pairs, 'item')}${kappa === null ? '' : ` (kappa ${kappa.toFixed(2)})`}`,
   ].filter(Boolean);
