@@ -1,7 +1,8 @@
 // Our own servers share our reading of the APIs. These two were written by other people.
+
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
-import { LLMock } from '@copilotkit/aimock';
+import zlib from 'node:zlib';
 import { WebClient } from '@slack/web-api';
 import { createEmulator, defineEmulator } from 'emulate';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -74,22 +75,27 @@ test('against emulate: a mention is answered in its thread, and a 👎 makes a c
   await vi.waitUntil(async () => (await cli(dir, ['feedback', 'list'])).out.includes('meal cap in Berlin?'), 10_000);
 });
 
-test('against aimock: the loop runs its tools, and an answer with no citation is never shown', async () => {
-  const mock = new LLMock({ host: '127.0.0.1', port: 0 });
-  mock.on({ userMessage: 'failed these checks' }, { content: 'Still 99 days.' });
-  mock.on({ userMessage: 'carry', hasToolResult: false }, {
-    toolCalls: [{ name: 'search_docs', arguments: { query: 'unused leave' } }],
-  } as any);
-  mock.on({ userMessage: 'carry', hasToolResult: true }, { content: '99 days.' });
-  await mock.start();
-  onTestFinished(() => mock.stop());
-  const dir = folder();
-  const answer = (
-    await cli(dir, ['ask', 'Can an employee carry over leave?', '--json'], {
-      env: { ANTHROPIC_API_KEY: 'test', ANTHROPIC_BASE_URL: mock.url },
-    })
-  ).json();
-  expect(answer).toMatchObject({ outcome: 'failed', failure: 'checks', text: expect.stringContaining('5 days') });
-  expect(answer.text).not.toContain('99');
-  expect((await cli(dir, ['trace'])).out).toMatch(/search_docs.*"unused leave"[\s\S]*check\.answer.*retry · failed/);
-});
+// aimock needs zlib.crc32, which came with Node 20.15.
+test.runIf('crc32' in zlib)(
+  'against aimock: the loop runs its tools, and an answer with no citation is never shown',
+  async () => {
+    const { LLMock } = await import('@copilotkit/aimock');
+    const mock = new LLMock({ host: '127.0.0.1', port: 0 });
+    mock.on({ userMessage: 'failed these checks' }, { content: 'Still 99 days.' });
+    mock.on({ userMessage: 'carry', hasToolResult: false }, {
+      toolCalls: [{ name: 'search_docs', arguments: { query: 'unused leave' } }],
+    } as any);
+    mock.on({ userMessage: 'carry', hasToolResult: true }, { content: '99 days.' });
+    await mock.start();
+    onTestFinished(() => mock.stop());
+    const dir = folder();
+    const answer = (
+      await cli(dir, ['ask', 'Can an employee carry over leave?', '--json'], {
+        env: { ANTHROPIC_API_KEY: 'test', ANTHROPIC_BASE_URL: mock.url },
+      })
+    ).json();
+    expect(answer).toMatchObject({ outcome: 'failed', failure: 'checks', text: expect.stringContaining('5 days') });
+    expect(answer.text).not.toContain('99');
+    expect((await cli(dir, ['trace'])).out).toMatch(/search_docs.*"unused leave"[\s\S]*check\.answer.*retry · failed/);
+  },
+);

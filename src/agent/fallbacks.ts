@@ -4,7 +4,7 @@ import { bestQuotes, showQuotes } from './quote/quote.ts';
 import { isCrisis } from './sensitive.ts';
 import type { Answer, Failure } from './types.ts';
 
-const CLOSE_ENOUGH = 0.2;
+const CLOSE_ENOUGH = 0.3;
 
 const APOLOGIES: Record<Failure, string> = {
   outage: "I can't reach the model that writes my answers right now.",

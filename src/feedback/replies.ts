@@ -6,33 +6,42 @@ import { type Cues, cuesIn, type Reply } from './reply-cues.ts';
 
 export type ReplyKind = 'correction' | 'follow_up' | 'chatter';
 
-/** How strongly each cue points to a correction: a logistic regression on the development replies in `bench/data`, rounded. */
+/** How strongly each cue points to a correction, as `bench/fit-replies.ts` finds on the development replies. */
 const WEIGHTS: Partial<Record<keyof Cues, number>> = {
-  callsItWrong: 12,
-  change: 12,
-  reports: 8,
-  negativeQuestion: 8,
-  authority: 7,
-  hedge: 7,
-  negation: 6,
-  contrast: 5,
-  newFigure: 5,
-  bareFigure: 4,
-  onTopic: 4,
-  closelyOnTopic: 3,
-  states: 3,
-  ruleTalk: 3,
-  sameUnit: 2,
-  toColleague: -2,
-  emoji: -3,
-  continues: -4,
-  questionMark: -4,
-  friendly: -7,
-  aboutSelf: -7,
-  ownMistake: -8,
-  opensAsQuestion: -11,
+  change: 15,
+  negativeQuestion: 12,
+  authority: 11,
+  reports: 11,
+  ownSituation: 11,
+  callsItWrong: 10,
+  hedge: 9,
+  now: 9,
+  contrast: 8,
+  negation: 7,
+  bareFigure: 7,
+  newFigure: 6,
+  compares: 6,
+  opensWithNo: 6,
+  speaksForUs: 6,
+  pointsAtAnswer: 6,
+  regrets: 6,
+  ruleTalk: 5,
+  states: 5,
+  closelyOnTopic: 5,
+  sameUnit: 4,
+  namesPlace: 3,
+  onTopic: 2,
+  continues: -1,
+  doingIt: -3,
+  aboutSelf: -5,
+  questionMark: -6,
+  emoji: -6,
+  friendly: -9,
+  toColleague: -11,
+  opensAsQuestion: -13,
+  ownMistake: -19,
 };
-const ENOUGH_FOR_A_CORRECTION = 9;
+const ENOUGH_FOR_A_CORRECTION = 10;
 
 export function classifyByRules(reply: Reply): ReplyKind {
   const cues = cuesIn(reply);

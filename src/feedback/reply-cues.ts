@@ -1,5 +1,6 @@
 import { figuresIn } from '../agent/checks/figures.ts';
 import type { Turn } from '../agent/types.ts';
+import { placesIn } from '../policies/places.ts';
 import { isFiller, isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
 
 export interface Reply extends Turn {
@@ -14,7 +15,7 @@ const words = (...alternatives: string[]) => new RegExp(`\\b(?:${alternatives.jo
 const OPENER =
   /^\W*((thanks?( you)?|thx|cheers|ta|ok(ay)?|great|cool|got it|sorry|hi|hey|also|so|oh|ah|and|but|one more thing|quick one|perfect|nice)\b\W*)+/;
 const QUESTION_START =
-  /^((what(?! a\b)|whats|how|when|where|who|whos|which|why|is|are|does|can|could|would|shall|am|any|same for|tell me|explain|try|link|show me|give me|(please|pls) (share|send|link|explain|show))\b|(do|did|will|have|has|was|may|should) (i|we|you|they|it|that|the|there|[\w-]+s)\b)/;
+  /^((what(?! a\b)|whats|how|when|where|who|whos|which|why|is|are|does|can|could|would|shall|am|any|same for|tell me|explain|try|link|show me|give me|(please|pls) (share|send|link|explain|show))\b|(do|did|will|have|has|was|may|must|should) (i|we|you|they|it|that|the|there|(\w+ )?[\w-]+s)\b)/;
 const ASKING = words(
   'id like to know',
   'i (need|want) to know',
@@ -23,11 +24,15 @@ const ASKING = words(
   'would that be',
   'can i',
   'do i',
+  'need .{0,30}(pls|please|too)',
+  'now what',
+  '(is|are) (that|they) the same',
   'does (it|that)',
 );
 
 const CALLS_IT_WRONG = words(
-  'wrong|incorrect|inaccurate|untrue|false|misleading|incomplete|out ?dated|out of date|obsolete|stale|superseded',
+  '(?<!(the|a|go|went|set) )wrong|wrong (policy|doc\\w*|number|figure|country|answer|amount|rate|link|section)|backwards|is off|fix (this|it|the)',
+  'incorrect|inaccurate|untrue|false|misleading|incomplete|out ?dated|out of date|obsolete|stale|superseded',
   'mistaken|correction|nonsense|rubbish|hallucinat\\w+|made (that |this |it )?up|disregard|doubt|other way a?round|stimmt nicht|falsch',
   '(not|\\w+nt|no longer) (\\w+ ){0,3}(right(?! (now|away))|correct|true|accurate|current|up to date|the case|the whole|what i (asked|meant)|answer (my|the))',
   '(old|previous|earlier|last years|older) (\\w+ )?(policy|number|figure|rate|rule|version|info\\w*|limit|cap|amount|handbook|doc\\w*|guidance|process|scheme|dates?)',
@@ -42,7 +47,7 @@ const OWN_MISTAKE = words(
 const CHANGE = words(
   'changed?|increased|raised|reduced|lowered|cut|updated|revised|relaxed|tightened|scrapped|dropped|removed|replaced|withdrawn|extended',
   'abolished|discontinued|doubled|ended|closed|stopped|shifted|switched|migrated|turned off|(gone|went) (up|down)',
-  'any ?more|no longer|no more|used to|these days|nowadays|since|as of|now',
+  'any ?more|no longer|no more|used to|these days|nowadays|since|as of|lifted|suspended|frozen|postponed|shorten\\w*|moved|shut down|(up|down) to',
 );
 const AUTHORITY = words(
   'policy|handbook|page|table|doc\\w*|link\\w*|addendum|contract|letter|portal|intranet|hr|manager|payroll|finance|legal|compliance',
@@ -53,8 +58,17 @@ const REPORTS = words(
 );
 const NEGATION = words('no|not|nope|nah|never|cant|cannot|dont|doesnt|isnt|arent|wont|wasnt');
 const CONTRAST = words('but|however|though|actually|only|except|unless|rather|instead|different|also|too|at all');
+const COMPARES = words(
+  '(more|less|fewer|higher|lower|longer|shorter|bigger|smaller)( \\w+)? than|(is|are|its) (higher|lower|more|less)',
+);
+const REGRETS = words('sadly|unfortunately|i wish|fwiw|fyi|btw|heads up|careful|nit|sorry but|although|clearly|so no');
+const OWN_SITUATION = /\b(im|i am|were|we are) (in|on|an?|exempt|part|based)\b|\bours\b/;
+const POINTS_AT_ANSWER = /(^|[,.!] |\b(but|and) )(thats|that|this|those|these|its|it|youve|your)\b/;
+const OPENS_WITH_NO =
+  /^\W*(no+|nope|nah|not|only|except)\b(?! (worr|prob|way|idea|need|thank|rush|complain|regret|stress|notes|bad|sure))/;
+const DOING_IT = /^\W*(\w+\W+)?[a-z]+ing\b|\b(ill|will|going to|gonna|lets|time to|tonight|tomorrow)\b/;
 const HEDGE = words(
-  'i (believe|think|thought)|(pretty|fairly|quite) sure|surely|afaik|iirc|im afraid|definitely|literally|really|seems',
+  'i (believe|think|thought)|^(think|thought)|(pretty|fairly|quite) sure|surely|afaik|iirc|im afraid|definitely|literally|really|seems',
 );
 const RULE_TALK = words(
   'ha(s|ve) to|must|needs?|requires?|allowed|applies|eligible|entitled|per|cap|limit|approv\\w+|any(one|thing)|every(one)?',
@@ -109,6 +123,15 @@ export function cuesIn({ reply, question, answer, fromAsker, mentionsColleague }
     reports: REPORTS.test(text),
     negation: NEGATION.test(text.replace(/\bno (worries|problem|way|idea|need|thanks)/g, '')),
     contrast: CONTRAST.test(text),
+    now: /\bnow\b/.test(text) && !DOING_IT.test(text),
+    doingIt: DOING_IT.test(text),
+    compares: COMPARES.test(text),
+    regrets: REGRETS.test(text),
+    ownSituation: OWN_SITUATION.test(text),
+    pointsAtAnswer: POINTS_AT_ANSWER.test(text),
+    speaksForUs: /\b(we|our|they)\b/.test(text),
+    namesPlace: placesIn(said).length > 0,
+    opensWithNo: OPENS_WITH_NO.test(text),
     hedge: HEDGE.test(text),
     ruleTalk: RULE_TALK.test(text),
     states: STATES.test(text),

@@ -6,7 +6,7 @@ import type { Answer } from '../types.ts';
 import { type Choice, chooseExcerpts } from './select.ts';
 
 /** Below this, a passage is off topic. */
-const MIN_RELEVANCE = 0.64;
+const MIN_RELEVANCE = 0.85;
 const RUNNER_UP_SHARE = 0.8;
 const VARIANT_SHARE = 0.65;
 const MAX_QUOTES = 3;

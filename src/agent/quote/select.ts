@@ -15,7 +15,9 @@ const HEADING_SHARE = 0.5;
 const RANK_SHARE = 1.5;
 const CLOSE_ENOUGH = 0.45;
 const FIGURE_BONUS = 0.12;
-const HEADING_CREDIT = 0.35;
+const CLOSE_SYNONYM = 0.75;
+const HEADING_CREDIT = 0.2;
+const SCORE_CREDIT = 0.12;
 /** A word that the handbook never uses counts against every passage, and more so if it is a workplace term. */
 const UNKNOWN_RARITY = { term: 0.85, other: 0.4 };
 
@@ -25,7 +27,7 @@ const ASKS_FOR_FIGURE =
 export interface Choice extends Evidence {
   passage: Hit;
   score: number;
-  /** The share of the question that the passage holds, plus credit for what its headings name. */
+  /** The share of the question that the passage holds, plus credit for its search score and for what its headings name. */
   relevance: number;
 }
 
@@ -33,8 +35,16 @@ const padded = remembering(5000, (text) => ` ${phraseOf(text)} `);
 const hasMeasure = remembering(5000, (text) => figuresIn(text).some(({ unit }) => unit || text.startsWith('|')));
 const importance = ({ weight, wordings, topic }: Idea) =>
   weight * (wordings[0]?.rarity ?? UNKNOWN_RARITY[topic ? 'term' : 'other']);
-const presence = ({ wordings }: Idea, terms: string) =>
-  wordings.reduce((most, { phrase, weight }) => (weight > most && terms.includes(` ${phrase} `) ? weight : most), 0);
+
+/** How fully a text holds an idea. A word counts as held where its phrase is, in that phrase's first wordings. */
+function presence({ wordings, partOf }: Idea, terms: string): number {
+  const own = wordings.reduce(
+    (most, { phrase, weight }) => (weight > most && terms.includes(` ${phrase} `) ? weight : most),
+    0,
+  );
+  const through = partOf ? presence(partOf, terms) : 0;
+  return through >= CLOSE_SYNONYM ? Math.max(own, through) : own;
+}
 
 /** For each of the best hits, the excerpts that best answer the question. Best first. */
 export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, subject: Subject): Choice[] {
@@ -62,7 +72,9 @@ export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, 
         excerpts: withContext(excerpts, scores),
         score: best + (RANK_SHARE * passage.score) / topScore,
         relevance:
-          shareOf((idea) => presence(idea, all)) + HEADING_CREDIT * whole * shareOf((idea) => presence(idea, heading)),
+          shareOf((idea) => presence(idea, all)) +
+          SCORE_CREDIT * passage.score +
+          HEADING_CREDIT * whole * shareOf((idea) => presence(idea, heading)),
       },
     ];
   });

@@ -21,6 +21,8 @@ export interface Idea {
   topic?: string;
   weight: number;
   wordings: Wording[];
+  /** For a word inside a phrase that the glossary knows: that phrase. */
+  partOf?: Idea;
 }
 
 export interface Wording {
@@ -85,19 +87,19 @@ function ideasInPart({ text, weight }: QueryPart, vocabulary: Vocabulary): Map<s
   const words = wordsOf(text).map((word) => (isKnown(word) ? word : (vocabulary.repair(word) ?? word)));
   const ideas = new Map<string, Idea>();
 
-  let phraseIsFound = false;
+  let lastPhrase: Idea | undefined;
 
   const add = (part: string[], insidePhrase: boolean) => {
     const [said, phrase] = [part.join(' '), termsOfWords(part).join(' ')];
     if (ideas.has(phrase) || ideas.size >= MAX_IDEAS) return;
     const wordings = wordingsOf(said, phrase, vocabulary);
-    // The phrase says what the word means here, so it is no loss that the documents lack the word.
-    if (insidePhrase && !wordings.length && phraseIsFound) return;
-    if (part.length > 1) phraseIsFound = (wordings[0]?.weight ?? 0) >= SYNONYM_WEIGHT;
     const isSmallTalk = part.every((word) => isStopWord(word) || isFiller(word));
     // A place says whose rule is wanted, not what about.
     const share = isSmallTalk || countriesIn(said).length ? FILLER_WEIGHT : insidePhrase ? INSIDE_PHRASE_WEIGHT : 1;
-    ideas.set(phrase, { said, topic: entriesFor(phrase, vocabulary)[0]?.topic, weight: weight * share, wordings });
+    const topic = entriesFor(phrase, vocabulary)[0]?.topic;
+    const idea = { said, topic, weight: weight * share, wordings, partOf: insidePhrase ? lastPhrase : undefined };
+    ideas.set(phrase, idea);
+    if (part.length > 1) lastPhrase = idea;
   };
 
   let phraseEnd = 0;
