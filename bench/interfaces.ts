@@ -56,13 +56,7 @@ async function views(project: Stocked): Promise<Timings> {
   const slack = await startSlack({ record: false });
   const rita = slack.addPerson({ name: 'Rita' });
   slack.addChannel({ id: 'CREVIEW', name: 'review', private: true, members: [rita] });
-  const environment = {
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_APP_TOKEN: slack.appToken,
-    SLACK_API_URL: slack.apiUrl,
-    PORT: 0,
-    LISTEN_HOST: '127.0.0.1',
-  };
+  const environment = { ...slack.variables(), PORT: 0 };
   const quiet = () => {};
   const serving = await startServing({ ...project, environment }, { info: quiet, warn: quiet, error: console.error });
   await serving.runChores();

@@ -24,17 +24,9 @@ async function launch(bot: 'bare' | 'ours', { settings = '', env = {}, prepare =
   cpSync(handbook, join(dir, 'policies'), { recursive: true });
   writeFileSync(join(dir, 'policybot.yml'), `limits: { questions_per_hour: 100000, daily_usd: 100000 }\n${settings}`);
   prepare(dir);
-  const variables = {
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_SIGNING_SECRET: slack.signingSecret,
-    SLACK_API_URL: slack.apiUrl,
-    PORT: '0',
-    LISTEN_HOST: '127.0.0.1',
-    ...env,
-  };
   const child = spawn(process.execPath, bot === 'ours' ? [MAIN, 'serve'] : [packagePath('bench/bare-bolt.mjs')], {
     cwd: dir,
-    env: variables,
+    env: { ...slack.variables({ http: true }), ...env },
   });
   const lines = createInterface({ input: child.stderr });
   const port = await new Promise((resolve) =>

@@ -13,12 +13,7 @@ const data = givenData ?? packagePath('data/demo');
 if (!givenData) rmSync(data, { recursive: true, force: true });
 
 const slack = await startSlack();
-const [ana, ben, rita, omar] = ['Ana', 'Ben', 'Rita', 'Omar'].map((name) => slack.addPerson({ name })) as [
-  Person,
-  Person,
-  Person,
-  Person,
-];
+const [ana, ben, rita, omar] = slack.addPeople('Ana', 'Ben', 'Rita', 'Omar');
 const general = slack.addChannel({ name: 'general', members: [ana, ben, rita, omar] });
 slack.addChannel({ id: 'CREVIEW', name: 'policy-review', private: true, members: [rita, omar] });
 const reports = slack.addChannel({ id: 'CREPORT', name: 'people-team', members: [rita, omar] });
@@ -26,16 +21,9 @@ const reports = slack.addChannel({ id: 'CREPORT', name: 'people-team', members: 
 // The bot starts "last week", so that moving its clock to today brings the weekly report due.
 let clockOffset = -WEEK_MS;
 const folders = { policies: packagePath('policies'), evals: packagePath('evals'), data };
-const variables = {
-  SLACK_BOT_TOKEN: slack.botToken,
-  SLACK_APP_TOKEN: slack.appToken,
-  SLACK_API_URL: slack.apiUrl,
-  PORT: '0',
-  LISTEN_HOST: '127.0.0.1',
-};
 const project = await openProject(folders, {
   dir: packagePath('demo'),
-  variables,
+  variables: slack.variables(),
   now: () => Date.now() + clockOffset,
 });
 const quiet = () => {};

@@ -1,6 +1,6 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
-import { type Request, textOf } from './client.ts';
+import { type Claude, type Request, textOf } from './client.ts';
 
 /** The API refuses keywords outside its own subset of JSON Schema, `$schema` among them. */
 export function jsonSchemaOf(schema: z.ZodObject): { type: 'object'; [keyword: string]: unknown } {
@@ -40,4 +40,14 @@ export function readStructured<Schema extends z.ZodObject>(
   } catch {
     return undefined;
   }
+}
+
+/** One try at the small model, for callers that can do without it. Undefined with no key, or no usable reply in time. */
+export async function askSmallModel<Schema extends z.ZodObject>(
+  { claude, smallModel }: { claude?: Claude; smallModel: string },
+  prompt: StructuredPrompt<Schema>,
+  timeoutMs: number,
+): Promise<z.output<Schema> | undefined> {
+  const reply = await claude?.call(structuredRequest(smallModel, prompt), { timeoutMs, retries: 0 });
+  return reply?.ok ? readStructured(reply.message, prompt.schema) : undefined;
 }

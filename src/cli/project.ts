@@ -113,12 +113,15 @@ export function requirePolicies({ bot, policiesDir }: Project): void {
   );
 }
 
+export async function indexPolicies(project: Project): Promise<void> {
+  await refreshIndex(project.bot.library.index, project.policiesDir);
+  requirePolicies(project);
+}
+
 /** Brings the index up to date, and warns of each file that is left out. */
 export async function loadPolicies(project: Project): Promise<void> {
-  const { library } = project.bot;
-  await refreshIndex(library.index, project.policiesDir);
-  requirePolicies(project);
-  const { skipped } = library.snapshot;
+  await indexPolicies(project);
+  const { skipped } = project.bot.library.snapshot;
   for (const { path, reason } of skipped.slice(0, SKIPPED_FILES_NAMED)) warn(`Skipped ${path}: ${reason}.`);
   if (skipped.length > SKIPPED_FILES_NAMED)
     warn(`${count(skipped.length, 'file')} skipped in all: see "policybot policies".`);

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { EVERYONE } from '../conversations/visibility.ts';
 import type { Database } from '../store/database.ts';
 import { InputError } from '../support/errors.ts';
+import { uniqueBy } from '../support/lists.ts';
 import { count, readTextFile } from '../support/text.ts';
 import { caseShape } from './cases/schema.ts';
 import { loadEvalRun } from './history.ts';
@@ -26,6 +27,10 @@ export interface BaselineRecord {
 
 export const baselineHistory = (db: Database): BaselineRecord[] =>
   db.all('SELECT agent, eval_id, set_by, set_at FROM baselines ORDER BY id DESC');
+
+/** The run that is each agent's baseline now. */
+export const baselineIds = (db: Database): string[] =>
+  uniqueBy(baselineHistory(db), ({ agent }) => agent).map(({ eval_id }) => eval_id);
 
 export function forgetBaselineSetter(db: Database, person: string): void {
   db.run("UPDATE baselines SET set_by = 'a reviewer' WHERE set_by = ?", `slack:${person}`);

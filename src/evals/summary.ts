@@ -1,5 +1,5 @@
 import { usesModel } from '../agent/agents.ts';
-import { mean, quantile, share } from '../support/lists.ts';
+import { mean, quantile, share, sum } from '../support/lists.ts';
 import { count, percent } from '../support/text.ts';
 import { detectableChange, passAllK, passAtK, passRate } from './statistics/rates.ts';
 import { alwaysFails, alwaysPasses, type CaseRun, type EvalRun, isGraded, tallyOf } from './types.ts';
@@ -84,7 +84,7 @@ export const RATE_CAVEAT =
 /** Of the wrong answers that the model wrote, how many the code checks stopped. */
 export function caughtByChecks(run: EvalRun) {
   const trials = run.cases.flatMap((item) => item.trials.filter(isGraded));
-  const caught = trials.reduce((total, { seen }) => total + (seen?.rejectedDrafts ?? 0), 0);
+  const caught = sum(trials.map(({ seen }) => seen?.rejectedDrafts ?? 0));
   const missed = trials.filter(({ misleads }) => misleads).length;
   return { caught, missed, share: caught + missed ? caught / (caught + missed) : null };
 }

@@ -1,9 +1,9 @@
 import { today } from '../conversations/answer.ts';
 import { earlierRunsOf } from '../conversations/threads.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
-import { askingKey, type Case, caseShape } from '../evals/cases/schema.ts';
+import { type Case, caseShape } from '../evals/cases/schema.ts';
 import { sourceChecker } from '../evals/cases/stale.ts';
-import { allCases } from '../evals/cases/suite.ts';
+import { allCases, twinOf } from '../evals/cases/suite.ts';
 import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { appliesTo } from '../policies/scope.ts';
@@ -97,9 +97,7 @@ export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Dra
   const errors: Partial<Record<keyof CaseForm, string>> = {};
   const { runs = [], expected, viewer } = context;
 
-  const twin = allCases(desk.bot, desk.fileCases).find(
-    (other) => !other.retired && other.case.id !== item.id && askingKey(other.case) === askingKey(item),
-  );
+  const twin = twinOf(item, allCases(desk.bot, desk.fileCases));
   if (twin)
     errors.question = `A case with this question exists already${mayView(viewer, twin) ? ` (${twin.case.id})` : ''}.`;
   if (!item.q) errors.question = 'Write the question.';

@@ -1,9 +1,8 @@
 import { today } from '../conversations/answer.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { type PromotedCase, savePromotedCase } from '../evals/cases/promoted.ts';
-import { askingKey } from '../evals/cases/schema.ts';
 import { rememberedSources, rememberSources, sourceChecker } from '../evals/cases/stale.ts';
-import { allCases, type SuiteCase } from '../evals/cases/suite.ts';
+import { allCases, type SuiteCase, twinOf } from '../evals/cases/suite.ts';
 import { audit } from './audit.ts';
 import { visibleRuns } from './card.ts';
 import { type CaseForm, draftFrom, sharesWording } from './case-form.ts';
@@ -29,8 +28,11 @@ export function casesFor(desk: Desk, viewer: Viewer): ListedCase[] {
     );
 }
 
+export const findCase = (desk: Desk, id: string | null, viewer: Viewer): SuiteCase | undefined =>
+  visibleCases(desk, viewer).find((known) => known.case.id === id);
+
 export function caseFor(desk: Desk, id: string, viewer: Viewer): SuiteCase {
-  const entry = visibleCases(desk, viewer).find((known) => known.case.id === id);
+  const entry = findCase(desk, id, viewer);
   if (!entry) throw new Refusal('This case no longer exists, or is about a document that you cannot read.');
   return entry;
 }
@@ -71,10 +73,8 @@ export function setRetired(desk: Desk, id: string, reviewer: Reviewer, retired: 
   db.write(() => {
     const entry = caseFor(desk, id, reviewer.viewer);
     if (entry.retired === retired) return;
-    const hasTwin = allCases(desk.bot, desk.fileCases).some(
-      (other) => !other.retired && askingKey(other.case) === askingKey(entry.case),
-    );
-    if (!retired && hasTwin) throw new Refusal('Another case now asks the same question.');
+    if (!retired && twinOf(entry.case, allCases(desk.bot, desk.fileCases)))
+      throw new Refusal('Another case now asks the same question.');
     savePromotedCase(db, { ...entry, retired, version: entry.version + 1 });
     audit(desk.bot, reviewer.id, retired ? 'retired the case' : 'restored the case', id);
   });

@@ -4,6 +4,8 @@ import { groupBy, sum, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 import { type Privacy, questionOf } from '../traces/runs.ts';
 
+/** How far back reviewers and the dashboard look. */
+export const GAP_DAYS = 90;
 const EXAMPLES = 3;
 const MOST_TOPICS = 200;
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { AgentConfig } from '../agent/types.ts';
-import { choice, readStructured, structuredRequest } from '../claude/structured.ts';
+import { askSmallModel, choice } from '../claude/structured.ts';
 import { sum } from '../support/lists.ts';
+import { wordingKey } from '../support/text.ts';
 import { type Cues, cuesIn, type Reply } from './reply-cues.ts';
 
 export type ReplyKind = 'correction' | 'follow_up' | 'chatter';
@@ -43,13 +44,14 @@ const WEIGHTS: Partial<Record<keyof Cues, number>> = {
 };
 const ENOUGH_FOR_A_CORRECTION = 10;
 
-export function classifyByRules(reply: Reply): ReplyKind {
-  const cues = cuesIn(reply);
+function kindFrom(cues: Cues): ReplyKind {
   const score = sum(Object.entries(WEIGHTS).map(([cue, weight]) => (cues[cue as keyof Cues] ? weight : 0)));
   if (score >= ENOUGH_FOR_A_CORRECTION) return 'correction';
   const asks = cues.questionMark || cues.opensAsQuestion || (cues.continues && !cues.friendly);
   return asks && cues.hasWords && !cues.toColleague ? 'follow_up' : 'chatter';
 }
+
+export const classifyByRules = (reply: Reply): ReplyKind => kindFrom(cuesIn(reply));
 
 const PROMPT = `A policy bot answered a question in Slack, and someone replied in the thread. Say what the reply is:
 - correction: it claims, or suggests in a question, that the answer is wrong, outdated or incomplete.
@@ -59,10 +61,9 @@ const PROMPT = `A policy bot answered a question in Slack, and someone replied i
 const kindSchema = z.object({ kind: choice(['correction', 'follow_up', 'chatter']) });
 
 /** The small model decides when there is one. The rules decide when there is none, or it fails. */
-export async function classifyReply({ claude, smallModel }: AgentConfig, reply: Reply): Promise<ReplyKind> {
-  const request = structuredRequest(smallModel, { system: PROMPT, input: reply, schema: kindSchema });
-  const result = await claude?.call(request, { timeoutMs: 5000, retries: 0 });
-  return (result?.ok && readStructured(result.message, kindSchema)?.kind) || classifyByRules(reply);
+export async function classifyReply(config: AgentConfig, reply: Reply): Promise<ReplyKind> {
+  const ruling = await askSmallModel(config, { system: PROMPT, input: reply, schema: kindSchema }, 5000);
+  return ruling?.kind ?? classifyByRules(reply);
 }
 
 const PLEASANTRY =
@@ -73,14 +74,13 @@ const THANKS_FIRST = /^\W*(thanks?|thx|ty|cheers|great|perfect|brilliant|awesome
 /** For a message aimed at the bot, in a DM or with a mention. It is a question unless it plainly is not. */
 export function classifyDirectMessage(reply: Reply): ReplyKind {
   const text = reply.reply.toLowerCase().replace(/['’]|:[\w+-]+:/g, '');
-  const words = text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
-  const kind = classifyByRules(reply);
+  const cues = cuesIn(reply);
+  const kind = kindFrom(cues);
   if (
-    PLEASANTRY.test(words) ||
+    PLEASANTRY.test(wordingKey(text)) ||
     (kind === 'chatter' && THANKS_FIRST.test(text) && !/\b(need|want|please|about)\b/.test(text))
   )
     return 'chatter';
-  const cues = cuesIn(reply);
   const pointsBack = /^\W*(\w+\W+){0,3}(that|thats|this|it|its|you|youre|your|no|nope|wrong|incorrect|outdated)\b/.test(
     text,
   );

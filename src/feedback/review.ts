@@ -1,12 +1,11 @@
 import { mergeAudiences } from '../conversations/visibility.ts';
-import { askingKey } from '../evals/cases/schema.ts';
-import { allCases, sourceAudiences } from '../evals/cases/suite.ts';
+import { allCases, sourceAudiences, twinOf } from '../evals/cases/suite.ts';
 import { saveLabel } from '../evals/grading/calibrate.ts';
 import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { agreementOf } from '../evals/statistics/agreement.ts';
 import { topicOf } from '../policies/search/query.ts';
 import type { Database } from '../store/database.ts';
-import { groupBy } from '../support/lists.ts';
+import { groupBy, unique } from '../support/lists.ts';
 import { markAsGap } from '../traces/runs.ts';
 import { audit } from './audit.ts';
 import {
@@ -20,7 +19,7 @@ import {
 } from './candidates.ts';
 import { searchAround, shelfFor, visibleCandidate, visibleRuns } from './card.ts';
 import { type CaseForm, draftFrom } from './case-form.ts';
-import { casesFor, storeCase } from './cases.ts';
+import { casesFor, findCase, storeCase } from './cases.ts';
 import { type Desk, Refusal, type Reviewer } from './desk.ts';
 
 export interface Review {
@@ -100,7 +99,7 @@ export function writeCase(desk: Desk, id: number, reviewer: Reviewer, form: Case
     const candidate = waitingCandidate(db, id, reviewer);
     if (!awaitsCaseFrom(db, candidate, reviewer.id)) throw new Refusal('Another reviewer has just written this case.');
     const runs = visibleRuns(db, runsOf(db, id), reviewer.viewer);
-    const base = casesFor(desk, reviewer.viewer).find((known) => known.case.id === candidate.mends)?.case;
+    const base = findCase(desk, candidate.mends, reviewer.viewer)?.case;
     const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'fail', base });
     audit(desk.bot, reviewer.id, 'wrote the case', `#${id}`);
     return settle(desk, { ...candidate, draft }, reviewer);
@@ -113,7 +112,10 @@ export function proposeCase(desk: Desk, reviewer: Reviewer, form: CaseForm, from
   return db.write(() => {
     const runs = visibleRuns(db, fromRun ? [fromRun] : [], reviewer.viewer);
     const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
-    const audiences = mergeAudiences([...(runs[0]?.audiences ?? []), ...sourceAudiences(desk.bot, draft.case)]);
+    const audiences = mergeAudiences([
+      ...(runs[0]?.audiences ?? []),
+      ...sourceAudiences(desk.bot.library.snapshot, draft.case),
+    ]);
     const candidate = { ...openCandidate(desk, 'proposal', reviewer.id, audiences), draft };
     recordVerdict(desk, candidate, reviewer, 'accept');
     return settle(desk, candidate, reviewer);
@@ -149,14 +151,12 @@ function promote(desk: Desk, { draft, audiences }: Candidate, reviewer: Reviewer
   const cases = allCases(bot, desk.fileCases);
   const mended = cases.find((other) => other.case.id === draft.case.id);
   // Another candidate may have become the same case while this one waited.
-  const twin = cases.find(
-    (other) => other !== mended && !other.retired && askingKey(other.case) === askingKey(draft.case),
-  );
+  const twin = twinOf(draft.case, cases);
   if (twin) return twin.case.id;
   storeCase(desk, {
     case: draft.case,
     origin: { ...draft.origin, wordedLike: [...draft.origin.wordedLike, ...(mended?.origin.wordedLike ?? [])] },
-    audiences: mergeAudiences([...audiences, ...sourceAudiences(bot, draft.case)]),
+    audiences: mergeAudiences([...audiences, ...sourceAudiences(bot.library.snapshot, draft.case)]),
     version: mended?.version ?? 0,
     retired: false,
     createdAt: bot.now(),
@@ -175,11 +175,15 @@ function learnFrom(desk: Desk, { id, verdict, draft }: Candidate, { viewer }: Re
   if (verdict === 'gap') for (const run of runs) markAsGap(db, run.id, topicOf(ideas));
   if (verdict !== 'wrong' && verdict !== 'right') return;
   const { question, answer } = first.text;
-  const passages = [
-    ...new Set([...answer.citations.map(({ passage }) => passage), ...hits.slice(0, 3).map(({ text }) => text)]),
-  ];
+  const passages = unique([
+    ...answer.citations.map(({ passage }) => passage),
+    ...hits.slice(0, 3).map(({ text }) => text),
+  ]);
   const labelled = { id: `#${id}`, q: question, answer: answer.text, label: verdict === 'right' ? 'pass' : 'fail' };
-  const audiences = mergeAudiences([...first.audiences, ...(draft ? sourceAudiences(desk.bot, draft.case) : [])]);
+  const audiences = mergeAudiences([
+    ...first.audiences,
+    ...(draft ? sourceAudiences(desk.bot.library.snapshot, draft.case) : []),
+  ]);
   saveLabel(
     db,
     { id: first.id, audiences },

@@ -4,7 +4,7 @@ import { quoteOf } from '../agent/citations.ts';
 import { chooseExcerpts } from '../agent/quote/select.ts';
 import { threadOfThought } from '../agent/subject.ts';
 import { type AgentConfig, withoutMarkers } from '../agent/types.ts';
-import { readStructured, structuredRequest } from '../claude/structured.ts';
+import { askSmallModel } from '../claude/structured.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { placesIn } from '../policies/places.ts';
 import { excerptsOf, splitSentences, withoutTables } from '../policies/sentences.ts';
@@ -46,16 +46,11 @@ const REWORD_PROMPT =
 const rewordedSchema = z.object({ question: z.string() });
 
 export async function rewordWithModel(
-  { claude, smallModel }: AgentConfig,
+  config: AgentConfig,
   { question, history }: RunText,
 ): Promise<string | undefined> {
-  const request = structuredRequest(smallModel, {
-    system: REWORD_PROMPT,
-    input: { earlier_turns: history, question },
-    schema: rewordedSchema,
-  });
-  const reply = await claude?.call(request, { timeoutMs: 8000, retries: 0 });
-  return (reply?.ok && readStructured(reply.message, rewordedSchema)?.question) || undefined;
+  const prompt = { system: REWORD_PROMPT, input: { earlier_turns: history, question }, schema: rewordedSchema };
+  return (await askSmallModel(config, prompt, 8000))?.question || undefined;
 }
 
 const measuresIn = (text: string) =>

@@ -66,7 +66,6 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     withheld,
     restricted: [...documents, ...withheld].filter(({ audience }) => audience.length),
     skipped,
-    passageCount,
     audiences: rules.audiences,
     versions: new Versions([...documents, ...withheld]),
     countries: unique(open.flatMap((document) => document.countries)).sort(),

@@ -1,4 +1,4 @@
-import { groupBy } from '../support/lists.ts';
+import { groupBy, unique } from '../support/lists.ts';
 import { withoutExtension } from './indexing/folder.ts';
 import { appliesTo } from './scope.ts';
 import type { PolicyDocument, Subject } from './types.ts';
@@ -21,7 +21,7 @@ export class Versions {
   /** Withheld documents belong here too: an old rule must not come back because its successor is broken. */
   constructor(documents: PolicyDocument[]) {
     const named = groupBy(
-      documents.flatMap((document) => [...new Set(namesOf(document))].map((name) => ({ name, document }))),
+      documents.flatMap((document) => unique(namesOf(document)).map((name) => ({ name, document }))),
       ({ name }) => name,
     );
     const byId = groupBy(documents, ({ id }) => id);

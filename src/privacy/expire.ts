@@ -1,12 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { earlierRunsOf, unlinkAsker } from '../conversations/threads.ts';
-import { baselineHistory } from '../evals/baseline.ts';
+import { baselineIds } from '../evals/baseline.ts';
 import { promotedCases } from '../evals/cases/promoted.ts';
 import { labelledQuestion } from '../evals/grading/calibrate.ts';
 import { loadEvalRun } from '../evals/history.ts';
 import { runsAwaitingReview } from '../feedback/candidates.ts';
 import type { Database } from '../store/database.ts';
-import { uniqueBy } from '../support/lists.ts';
 import { runsWithTextBefore } from '../traces/runs.ts';
 import { eraseMessageText } from './erase.ts';
 
@@ -14,9 +13,7 @@ const RUNS_PER_COMMIT = 100;
 
 /** Erases the text of runs older than the cutoff, except those of open candidates and of each agent's baseline. */
 export async function expireText(db: Database, cutoff: number): Promise<number> {
-  const baselines = uniqueBy(baselineHistory(db), ({ agent }) => agent).flatMap(
-    ({ eval_id }) => loadEvalRun(db, eval_id) ?? [],
-  );
+  const baselines = baselineIds(db).flatMap((id) => loadEvalRun(db, id) ?? []);
   const inBaselines = baselines.flatMap(({ cases }) =>
     cases.flatMap(({ trials }) => trials.map(({ seen }) => seen?.runId)),
   );

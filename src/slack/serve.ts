@@ -122,8 +122,8 @@ export async function serve(options: ServeOptions) {
   inbox.resume();
   outbox.resume();
 
-  // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
   const everyNight = () => chore('scrub', () => scrub(options.bot.db));
+  // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
   const timers = Object.entries({ '* * * * *': everyMinute, '17 * * * *': everyHour, '43 3 * * *': everyNight }).map(
     ([when, work]) =>
       cron.schedule(when, work, {

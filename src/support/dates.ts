@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { unique } from './lists.ts';
 
 export const DAY_MS = 86_400_000;
 
@@ -47,7 +48,7 @@ export function readingsOfDate(text: string): string[] {
       : [];
   if (parts.length !== 3) return [];
   const days = orders.flatMap(([y = '', m = '', d = '']) => calendarDay(Number(y), month(m), Number(d)) ?? []);
-  return [...new Set(days)];
+  return unique(days);
 }
 
 /** A date as people write it, given back as YYYY-MM-DD. */

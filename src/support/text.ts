@@ -30,6 +30,13 @@ export const wordingKey = (text: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim();
 
+/** One spelling for a key or a column's name: "Worker type" and "worker-type" are `worker_type`. */
+export const keyName = (written: string): string =>
+  written
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+
 export const didYouMean = (given: string, known: readonly string[]): string =>
   known.length ? ` Did you mean "${closest(given, known)}"?` : '';
 

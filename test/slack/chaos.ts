@@ -45,16 +45,7 @@ export async function faultRun({
   const people = Array.from({ length: 40 }, (_, index) => slack.addPerson({ name: `p${index}` }));
   const channels = Array.from({ length: 10 }, (_, index) => slack.addChannel({ name: `c${index}`, members: people }));
   writeFileSync(join(dir, 'policybot.yml'), 'limits: { questions_per_hour: 100000, daily_usd: 100000 }');
-  const env = {
-    ...{
-      SLACK_BOT_TOKEN: slack.botToken,
-      SLACK_APP_TOKEN: slack.appToken,
-      SLACK_API_URL: slack.apiUrl,
-      PORT: '0',
-      LISTEN_HOST: '127.0.0.1',
-    },
-    ...{ ANTHROPIC_API_KEY: claude.apiKey, ANTHROPIC_BASE_URL: claude.url },
-  };
+  const env = { ...slack.variables(), ANTHROPIC_API_KEY: claude.apiKey, ANTHROPIC_BASE_URL: claude.url };
 
   let bot: ChildProcess | undefined;
   const kill = async () => bot?.kill('SIGKILL') && (await once(bot, 'exit'));

@@ -19,25 +19,12 @@ export interface Setup {
 export async function emptyWorkspace({ files = HANDBOOK, settings, claude, http, slack: options }: Setup = {}) {
   const slack = await startSlack(options);
   onTestFinished(() => slack.close());
-  const [ana, ben, rita, omar] = ['Ana', 'Ben', 'Rita', 'Omar'].map((name) => slack.addPerson({ name })) as [
-    Person,
-    Person,
-    Person,
-    Person,
-  ];
+  const [ana, ben, rita, omar] = slack.addPeople('Ana', 'Ben', 'Rita', 'Omar');
   const general = slack.addChannel({ name: 'general', members: [ana, ben, rita, omar] });
   const review = slack.addChannel({ id: 'CREVIEW', name: 'review', private: true, members: [rita, omar] });
   const reports = slack.addChannel({ id: 'CREPORT', name: 'reports', members: [ana, rita, omar] });
   const dir = folder(files, { review: { channel: review.id }, ...settings });
-  const transport = http ? { SLACK_SIGNING_SECRET: slack.signingSecret } : { SLACK_APP_TOKEN: slack.appToken };
-  const env = {
-    ...keyFor(claude),
-    ...transport,
-    SLACK_BOT_TOKEN: slack.botToken,
-    SLACK_API_URL: slack.apiUrl,
-    PORT: '0',
-    LISTEN_HOST: '127.0.0.1',
-  };
+  const env = { ...keyFor(claude), ...slack.variables({ http }) };
   return { slack, ana, ben, rita, omar, general, review, reports, dir, env };
 }
 

@@ -1,3 +1,4 @@
+import { unique } from '../../support/lists.ts';
 import { fallBack } from '../fallbacks.ts';
 import type { Inquiry } from '../inquiry.ts';
 import { converse } from '../loop.ts';
@@ -41,7 +42,7 @@ export async function combine(inquiry: Inquiry, findings: Finding[]): Promise<An
   return converse(inquiry, {
     role: 'model.combine',
     question: inquiry.task.question,
-    passages: cited.length ? [...new Set(cited)] : inquiry.opening.hits,
+    passages: cited.length ? unique(cited) : inquiry.opening.hits,
     notes: `Findings so far: ${JSON.stringify(asTurns(findings))}`,
     tools: CLOSING_TOOLS,
   });

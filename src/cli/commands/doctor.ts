@@ -4,7 +4,6 @@ import { parse } from 'yaml';
 import { hasPrice } from '../../claude/prices.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
-import { refreshIndex } from '../../policies/indexing/refresh.ts';
 import { membersOf } from '../../slack/people.ts';
 import { connectToSlack, errorCode } from '../../slack/transport/api.ts';
 import { InputError, messageOf } from '../../support/errors.ts';
@@ -12,7 +11,7 @@ import { unique } from '../../support/lists.ts';
 import { readPackageFile } from '../../support/package.ts';
 import { count } from '../../support/text.ts';
 import { EXIT, show, styled } from '../output/terminal.ts';
-import { type CommonOptions, openProject, type Project, requirePolicies } from '../project.ts';
+import { type CommonOptions, indexPolicies, openProject, type Project } from '../project.ts';
 
 interface Finding {
   level: 'ok' | 'warning' | 'problem';
@@ -36,8 +35,7 @@ async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, vo
 
 async function* checkPolicies(project: Project): AsyncGenerator<Finding, void, void> {
   const { bot, settings, evalsDir } = project;
-  await refreshIndex(bot.library.index, project.policiesDir);
-  requirePolicies(project);
+  await indexPolicies(project);
   const { documents, skipped } = bot.library.snapshot;
   yield (documents.length ? ok : problem)(`${count(documents.length, 'policy', 'policies')} indexed.`);
   for (const { path, reason } of skipped) yield warning(`${path} is skipped: ${reason}.`);

@@ -13,7 +13,7 @@ import { InputError } from '../../support/errors.ts';
 import { newId } from '../../support/ids.ts';
 import { unique } from '../../support/lists.ts';
 import { evalJson, evalMarkdown, evalText } from '../output/eval.ts';
-import { EXIT, show, styled, table, warn } from '../output/terminal.ts';
+import { EXIT, headedTable, show, warn } from '../output/terminal.ts';
 import { botWith, type CommonOptions, loadPolicies, type Project } from '../project.ts';
 
 interface Options extends CommonOptions {
@@ -96,15 +96,17 @@ export async function evaluate(
 }
 
 export function contestText({ rows, pairings, against, closing }: Contest): string {
-  const bold = (titles: string[]) => titles.map((title) => styled('bold', title));
-  const figures = table([
-    bold(['', ...CONTEST_COLUMNS.map(({ title }) => title)]),
-    ...rows.map((row) => [row.name, ...CONTEST_COLUMNS.map(({ cell }) => cell(row))]),
-  ]);
-  const head = bold([`Against ${against.name}`, 'all', ...(pairings[0]?.byKind.map(({ kind }) => kind) ?? [])]);
+  const figures = headedTable(
+    ['', ...CONTEST_COLUMNS.map(({ title }) => title)],
+    rows.map((row) => [row.name, ...CONTEST_COLUMNS.map(({ cell }) => cell(row))]),
+  );
+  const head = [`Against ${against.name}`, 'all', ...(pairings[0]?.byKind.map(({ kind }) => kind) ?? [])];
   const paired =
     pairings.length > 0 &&
-    table([head, ...pairings.map(({ name, all, byKind }) => [name, ...[all, ...byKind].map(describePairing)])]);
+    headedTable(
+      head,
+      pairings.map(({ name, all, byKind }) => [name, ...[all, ...byKind].map(describePairing)]),
+    );
   return [figures, paired, closing].filter(Boolean).join('\n\n');
 }
 

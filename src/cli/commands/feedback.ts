@@ -4,7 +4,7 @@ import { questionOfCandidate } from '../../feedback/card.ts';
 import { exportCases } from '../../feedback/export.ts';
 import { ago, wallClock } from '../../support/dates.ts';
 import { clip, count, oneLine } from '../../support/text.ts';
-import { show, styled, table, warn } from '../output/terminal.ts';
+import { headedTable, show, table, warn } from '../output/terminal.ts';
 import { type CommonOptions, loadPolicies, type Project } from '../project.ts';
 
 export function list({ bot: { db, now }, viewer }: Project, options: CommonOptions & { all?: boolean }): void {
@@ -30,7 +30,7 @@ export function list({ bot: { db, now }, viewer }: Project, options: CommonOptio
       clip(oneLine(question), 90),
     ]);
     return rows.length
-      ? table([['', 'Status', 'Flags', 'Opened', 'Question'].map((title) => styled('bold', title)), ...rows])
+      ? headedTable(['', 'Status', 'Flags', 'Opened', 'Question'], rows)
       : 'Nothing is waiting for review.';
   });
 }

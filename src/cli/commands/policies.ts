@@ -1,15 +1,13 @@
 import { describeScope } from '../../agent/citations.ts';
 import { today } from '../../conversations/answer.ts';
-import { refreshIndex } from '../../policies/indexing/refresh.ts';
 import { groupBy } from '../../support/lists.ts';
 import { clip, count } from '../../support/text.ts';
-import { show, styled, table } from '../output/terminal.ts';
-import { type CommonOptions, type Project, requirePolicies } from '../project.ts';
+import { headedTable, show, styled } from '../output/terminal.ts';
+import { type CommonOptions, indexPolicies, type Project } from '../project.ts';
 
 export async function policies(project: Project, options: CommonOptions): Promise<void> {
   const { library } = project.bot;
-  await refreshIndex(library.index, project.policiesDir);
-  requirePolicies(project);
+  await indexPolicies(project);
   const { served, skipped, versions } = library.snapshot;
   const day = today(project.bot);
   const documents = served.map(({ document, passageCount }) => ({
@@ -43,7 +41,7 @@ export async function policies(project: Project, options: CommonOptions): Promis
         .join('; '),
     ]);
     return [
-      table([['Id', 'Title', 'Passages', 'Limits'].map((title) => styled('bold', title)), ...rows]),
+      headedTable(['Id', 'Title', 'Passages', 'Limits'], rows),
       ...skipped.map(({ path, reason }) => `${styled('yellow', 'Skipped')} ${path}: ${reason}.`),
       ...warnings.map((warning) => `${styled('yellow', 'Note')} ${warning}`),
       `${count(documents.length, 'document')} indexed, ${skipped.length} skipped.`,

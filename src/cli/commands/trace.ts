@@ -8,7 +8,7 @@ import { InputError } from '../../support/errors.ts';
 import { clip, count, dollars, duration, oneLine } from '../../support/text.ts';
 import { describeSpan } from '../../traces/describe.ts';
 import { latestRunId } from '../../traces/runs.ts';
-import { show, styled, table } from '../output/terminal.ts';
+import { headedTable, show, styled, table } from '../output/terminal.ts';
 import type { CommonOptions, Project } from '../project.ts';
 
 const PERMALINK = /\/archives\/(\w+)\/p(\d+)(\d{6})/;
@@ -66,8 +66,6 @@ export function stats(
   show(
     options,
     report,
-    () =>
-      (report.runs ? `${table([report.columns.map((title) => styled('bold', title)), ...report.rows])}\n\n` : '') +
-      report.findings.join('\n'),
+    () => (report.runs ? `${headedTable(report.columns, report.rows)}\n\n` : '') + report.findings.join('\n'),
   );
 }

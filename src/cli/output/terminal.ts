@@ -35,6 +35,9 @@ export function table(rows: string[][]): string {
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
+export const headedTable = (titles: string[], rows: string[][]): string =>
+  table([titles.map((title) => styled('bold', title)), ...rows]);
+
 /** Prints the data for `--json`, else the text. */
 export function show({ json }: { json?: boolean }, data: unknown, text: () => string): void {
   if (json) printJson(data);

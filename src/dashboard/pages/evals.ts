@@ -1,11 +1,10 @@
 import { html } from 'hono/html';
-import { baselineHistory, currentBaseline } from '../../evals/baseline.ts';
+import { baselineIds, currentBaseline } from '../../evals/baseline.ts';
 import { listEvalRuns, loadEvalRun } from '../../evals/history.ts';
 import { redactFor } from '../../evals/redact.ts';
 import { describeRate, RATE_CAVEAT, summarise } from '../../evals/summary.ts';
 import { BUCKETS, type CaseRun, type EvalRun, tallyOf } from '../../evals/types.ts';
 import { wallClock } from '../../support/dates.ts';
-import { uniqueBy } from '../../support/lists.ts';
 import { clip, dollars, duration, percent } from '../../support/text.ts';
 import { badge, card, empty, figures, menu, table } from '../parts.ts';
 import type { Html, PageMaker, Site } from '../site.ts';
@@ -30,7 +29,7 @@ export const evalsPage: PageMaker = ({ bot }) => {
   const runs = listEvalRuns(bot.db).slice(0, RUNS_LISTED);
   if (!runs.length)
     return { title: 'Evals', body: empty(html`No evals have run yet. Run <code>policybot eval</code>.`) };
-  const baselines = uniqueBy(baselineHistory(bot.db), ({ agent }) => agent).map(({ eval_id }) => eval_id);
+  const baselines = baselineIds(bot.db);
   const when = (at: number) => wallClock(at, bot.timeZone);
   const options = runs.map((run): [string, string] => [
     run.id,

@@ -3,7 +3,7 @@ import { currentBaseline } from '../../evals/baseline.ts';
 import { isContest, latestEvalId, listEvalRuns } from '../../evals/history.ts';
 import { RATE_CAVEAT } from '../../evals/summary.ts';
 import { readThreshold } from '../../evals/threshold.ts';
-import { gapsSince } from '../../feedback/gaps.ts';
+import { GAP_DAYS, gapsSince } from '../../feedback/gaps.ts';
 import { buildReport } from '../../report/report.ts';
 import { stepsReport } from '../../report/steps.ts';
 import { storedResult } from '../../report/weekly.ts';
@@ -13,8 +13,6 @@ import { count } from '../../support/text.ts';
 import { bullets, card, empty, figures, query, table } from '../parts.ts';
 import type { PageMaker } from '../site.ts';
 import { trendChart } from '../trend.ts';
-
-const GAP_DAYS = 90;
 
 export const overviewPage: PageMaker = async ({ bot: own, viewer, evalsDir }) => {
   // The dashboard may be run without the key that the serving bot has.

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { problemWithQuestion } from '../../conversations/answer.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';
-import { didYouMean } from '../../support/text.ts';
-import { type FileRecord, keyName, readRecords } from './formats.ts';
+import { didYouMean, keyName } from '../../support/text.ts';
+import { type FileRecord, readRecords } from './formats.ts';
 import { askingKey, type Case, caseShape, checksSomething } from './schema.ts';
 
 const MAX_FILE_BYTES = 20 * 2 ** 20;

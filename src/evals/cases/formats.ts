@@ -1,18 +1,12 @@
 import { extname } from 'node:path';
 import { InputError, messageOf } from '../../support/errors.ts';
-import { readTextFile } from '../../support/text.ts';
+import { keyName, readTextFile } from '../../support/text.ts';
 
 export interface FileRecord {
   /** `file:line`. */
   where: string;
   fields: unknown;
 }
-
-export const keyName = (written: string): string =>
-  written
-    .trim()
-    .toLowerCase()
-    .replace(/[\s-]+/g, '_');
 
 export function readJsonLines(path: string): FileRecord[] {
   return readTextFile(path)

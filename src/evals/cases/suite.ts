@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
 import type { Bot } from '../../conversations/answer.ts';
 import { mergeAudiences } from '../../conversations/visibility.ts';
+import type { Snapshot } from '../../policies/snapshot.ts';
 import { COMMON_WORKER_TYPES } from '../../policies/worker-types.ts';
 import { InputError } from '../../support/errors.ts';
 import { didYouMean } from '../../support/text.ts';
 import type { Audiences } from '../../traces/runs.ts';
 import { caseFilesIn, readCaseFiles } from './files.ts';
 import { type PromotedCase, promotedCases } from './promoted.ts';
-import type { Case } from './schema.ts';
+import { askingKey, type Case } from './schema.ts';
 
 /** A case from a file has version 0. */
 export type SuiteCase = PromotedCase;
@@ -16,8 +17,8 @@ export type SuiteCase = PromotedCase;
 export const readFileCases = (evalsDir: string): Promise<Case[]> => readCaseFiles(caseFilesIn(evalsDir));
 
 /** Read afresh each time, since a source may have been restricted after its case was written. */
-export const sourceAudiences = ({ library }: Pick<Bot, 'library'>, item: Case): Audiences =>
-  library.snapshot.restricted.filter(({ id }) => item.must_cite.includes(id)).map(({ audience }) => audience);
+export const sourceAudiences = ({ restricted }: Snapshot, item: Case): Audiences =>
+  restricted.filter(({ id }) => item.must_cite.includes(id)).map(({ audience }) => audience);
 
 /** The files' cases and the database's, retired ones too. Where both have an id, the database's copy wins. */
 export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): SuiteCase[] {
@@ -31,10 +32,17 @@ export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): S
     createdAt: 0,
   }));
   const byId = new Map([...fromFiles, ...promotedCases(bot.db)].map((entry) => [entry.case.id, entry]));
+  const { snapshot } = bot.library;
   return [...byId.values()].map((entry) => ({
     ...entry,
-    audiences: mergeAudiences([...entry.audiences, ...sourceAudiences(bot, entry.case)]),
+    audiences: mergeAudiences([...entry.audiences, ...sourceAudiences(snapshot, entry.case)]),
   }));
+}
+
+/** Another case in use that asks the same question, from the same asker. */
+export function twinOf(item: Case, cases: SuiteCase[]): SuiteCase | undefined {
+  const key = askingKey(item);
+  return cases.find((other) => !other.retired && other.case.id !== item.id && askingKey(other.case) === key);
 }
 
 export interface Selection {

@@ -3,6 +3,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { daySchema } from '../../support/dates.ts';
 import { describeIssues, messageOf } from '../../support/errors.ts';
+import { keyName } from '../../support/text.ts';
 import { countrySchema } from '../places.ts';
 import { UnreadableFile } from '../readers/blocks.ts';
 import { workerTypeSchema } from '../worker-types.ts';
@@ -75,10 +76,7 @@ export function fieldsOf(value: unknown, what: string): Fields {
   if (!parsed.success) throw new BadMetadata(`${what} is not a set of "key: value" lines`);
   const fields: Fields = {};
   for (const [written, field] of Object.entries(parsed.data ?? {})) {
-    const spelt = written
-      .trim()
-      .toLowerCase()
-      .replace(/[\s-]+/g, '_');
+    const spelt = keyName(written);
     const key = Object.hasOwn(OTHER_SPELLINGS, spelt) ? String(OTHER_SPELLINGS[spelt]) : spelt;
     if (key !== 'audience' && (distance(key, 'audience') <= 2 || key.includes('audience'))) {
       throw new BadMetadata(`${what} has the key "${written}". Did you mean "audience"?`);

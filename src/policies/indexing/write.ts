@@ -1,4 +1,5 @@
 import type { Database } from '../../store/database.ts';
+import { unique } from '../../support/lists.ts';
 import { termsOfWords, wordsOf } from '../search/terms.ts';
 import type { PolicyDocument } from '../types.ts';
 import { withoutExtension } from './folder.ts';
@@ -42,9 +43,7 @@ export function storeFile(
 ): void {
   removePassages(index, document.path);
   const first = (index.value<number>('SELECT max(id) FROM passages') ?? 0) + 1;
-  const name = [
-    ...new Set(wordsOf(`${document.title} ${withoutExtension(document.path).split('/').slice(-2).join(' ')}`)),
-  ];
+  const name = unique(wordsOf(`${document.title} ${withoutExtension(document.path).split('/').slice(-2).join(' ')}`));
   const newWords: string[] = [];
   const lengths = passages.map((passage, offset) => {
     const heading = [...name, ...(passage.anchor ? wordsOf(passage.section.replace(/, page \d+$/, '')) : [])];

@@ -1,3 +1,4 @@
+import { unique } from '../../support/lists.ts';
 import { type Block, UnreadableFile } from './blocks.ts';
 import { textOf, withLinks } from './plain.ts';
 
@@ -83,7 +84,9 @@ export function tableBlocks(allRows: Row[]): Block[] {
   const table: Block = {
     kind: 'table',
     header: columns.map((column) =>
-      [...new Set(headerRows.map(({ cells }) => cellText(cells[column])))].join(' ').trim(),
+      unique(headerRows.map(({ cells }) => cellText(cells[column])))
+        .join(' ')
+        .trim(),
     ),
     rows: rows.map(({ cells, isBanner }) =>
       columns.map((column) => (isBanner && column ? '' : cellText(cells[column]))),

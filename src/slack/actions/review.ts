@@ -3,7 +3,7 @@ import { audit } from '../../feedback/audit.ts';
 import type { Candidate, Verdict } from '../../feedback/candidates.ts';
 import { cardFor, shelfFor, visibleRuns } from '../../feedback/card.ts';
 import { type CaseForm, formOf } from '../../feedback/case-form.ts';
-import { caseFor, casesFor, editCase, setRetired } from '../../feedback/cases.ts';
+import { caseFor, editCase, findCase, setRetired } from '../../feedback/cases.ts';
 import { Refusal, type Reviewer } from '../../feedback/desk.ts';
 import { awaitsCaseFrom, giveVerdict, proposeCase, reviewsOf, writeCase } from '../../feedback/review.ts';
 import { formForFlag, formForGoodAnswer, rewordWithModel } from '../../feedback/suggest.ts';
@@ -40,7 +40,7 @@ export function reviewListeners(context: Context): Listeners {
   function nextStep(candidate: Candidate, reviewer: Reviewer): Outcome {
     const later = refresh(reviewer);
     if (!awaitsCaseFrom(bot.db, candidate, reviewer.id)) {
-      const added = casesFor(desk, reviewer.viewer).find((known) => known.case.id === candidate.case_id);
+      const added = findCase(desk, candidate.case_id, reviewer.viewer);
       return { modal: outcomeView(candidate, added?.case), later };
     }
     const {

@@ -6,7 +6,7 @@ import type { Candidate } from '../../feedback/candidates.ts';
 import { questionOfCandidate, visibleRuns } from '../../feedback/card.ts';
 import { casesFor, type ListedCase } from '../../feedback/cases.ts';
 import type { Desk, Reviewer } from '../../feedback/desk.ts';
-import { gapsSince } from '../../feedback/gaps.ts';
+import { GAP_DAYS, gapsSince } from '../../feedback/gaps.ts';
 import { queueFor, reviewerAgreement } from '../../feedback/review.ts';
 import { likedRuns } from '../../feedback/signals.ts';
 import { addedTerms } from '../../policies/company-terms.ts';
@@ -93,7 +93,7 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], k
     case 'cases':
       return listing(casesFor(desk, viewer), caseRow, 'No cases yet. Review a flagged answer, or write one.');
     case 'gaps': {
-      const { topics, withheld } = gapsSince(db, viewer, now() - 90 * DAY_MS);
+      const { topics, withheld } = gapsSince(db, viewer, now() - GAP_DAYS * DAY_MS);
       const rows = topics.map(
         ({ topic, count: times, examples }) =>
           `*${line(topic)}* · asked ${count(times, 'time')}\n${quoted(examples.map(oneLine).join('\n'))}`,
@@ -101,7 +101,7 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], k
       return listing(
         withheld ? [...rows, `${count(withheld, 'private question')}, counted only`] : rows,
         (row) => section(row),
-        'The policies covered every question of the last 90 days.',
+        `The policies covered every question of the last ${GAP_DAYS} days.`,
       );
     }
     case 'liked': {

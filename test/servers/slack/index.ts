@@ -49,17 +49,30 @@ export async function startSlack(options: SlackOptions = {}) {
   const api: Api = new Api(world, options.record ?? true);
   const { workspace, courier, sockets, messages } = world;
 
+  const apiUrl = `${loopback.url}/api/`;
+  const addPerson = ({ external, ...details }: PersonDetails) =>
+    new Person(world, workspace.addUser({ ...details, teamId: external ? 'T000OTHER' : APP.teamId }));
+
   return {
     ...APP,
-    apiUrl: `${loopback.url}/api/`,
+    apiUrl,
+    /** The environment in which a bot serves this workspace, over Socket Mode unless `http`. */
+    variables: ({ http = false } = {}) => ({
+      SLACK_BOT_TOKEN: APP.botToken,
+      ...(http ? { SLACK_SIGNING_SECRET: APP.signingSecret } : { SLACK_APP_TOKEN: APP.appToken }),
+      SLACK_API_URL: apiUrl,
+      PORT: '0',
+      LISTEN_HOST: '127.0.0.1',
+    }),
     async close(): Promise<void> {
       courier.close();
       await sockets.close();
       await loopback.close();
     },
 
-    addPerson: ({ external, ...details }: PersonDetails) =>
-      new Person(world, workspace.addUser({ ...details, teamId: external ? 'T000OTHER' : APP.teamId })),
+    addPerson,
+    addPeople: <const Names extends string[]>(...names: Names) =>
+      names.map((name) => addPerson({ name })) as { [Position in keyof Names]: Person },
     /** Another app's bot. It acts as a person does, and its messages carry a `bot_id`. */
     addBot: (name = 'otherbot') => new Person(world, workspace.addUser({ name, bot: true })),
     addChannel({ name, id, members = [], bot = true, ...kind }: ChannelDetails): Channel {
