@@ -6,9 +6,9 @@ import { setBaseline } from '../src/evals/baseline.ts';
 import { loadSuite } from '../src/evals/cases/suite.ts';
 import { runEval } from '../src/evals/runner.ts';
 import { recordSignal } from '../src/feedback/signals.ts';
+import { saveRun } from '../src/runs/runs.ts';
 import { DAY_MS } from '../src/support/dates.ts';
 import { packagePath } from '../src/support/package.ts';
-import { saveRun } from '../src/traces/runs.ts';
 import { questions } from './corpus.ts';
 import { benchProject, scratch } from './tools.ts';
 

@@ -12,13 +12,14 @@ export async function indexing(): Promise<void> {
     const open = () => benchProject({ policies }, {}, dirs[0]);
     const restarts = await repeat(5, async () => {
       const project = await open();
-      if (project.bot.library.snapshot.documents.length) await project.close();
+      if (project.bot.library.size) await project.close();
     });
     const { library } = (await open()).bot;
     const search = (text: string) =>
       library.shelf({ audiences: [] }, '2027-01-01').search([{ text, weight: 1 }], ANYONE);
     // Headings load the code, so that no timed question has been asked before.
-    for (const { title } of library.snapshot.documents.slice(0, 250)) search(`what is the ${title} polcy`);
+    for (const { title } of library.inventory('2027-01-01').documents.slice(0, 250))
+      search(`what is the ${title} polcy`);
     const searches = await timeEach(questions, search);
     rows.push([
       documentCount * times,

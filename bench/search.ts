@@ -55,7 +55,7 @@ const keyed = await benchProject(
 
 // The peers read text files as they are, and get Word and PDF through our readers.
 const texts = (await scanFolder(folder)).files.map(({ path }) => {
-  const id = bot.library.snapshot.documents.find((document) => document.path === path)?.id ?? '';
+  const id = bot.library.inventory('2027-01-01').documents.find((document) => document.path === path)?.id ?? '';
   return /\.(pdf|docx)$/i.test(path)
     ? bot.library
         .shelf({ audiences: [] }, '9999-01-01')

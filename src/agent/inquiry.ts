@@ -1,6 +1,6 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
 import type * as z from 'zod';
-import type { CallFailure, CallOptions, Reply, Request, Spent } from '../claude/client.ts';
+import type { CallFailure, CallOptions, CallResult, Request, Spent } from '../claude/client.ts';
 import { readStructured, type StructuredPrompt, structuredRequest } from '../claude/structured.ts';
 import type { QueryPart } from '../policies/search/query.ts';
 import { phraseOf } from '../policies/search/terms.ts';
@@ -44,7 +44,7 @@ export class Inquiry {
   /** Whom the question itself is about. */
   asked: Asked;
   /** The search made before any agent's first turn. */
-  opening: SearchResult = { hits: [], ideas: [] };
+  opening: SearchResult = { hits: [], concepts: [] };
   capped = false;
   steps = 0;
   readonly #searched = new Set<string>();
@@ -144,7 +144,7 @@ export class Inquiry {
     });
   }
 
-  async callModel(request: Request, { tool, attempt, faultIn, timeoutMs, retries }: ModelCall): Promise<Reply> {
+  async callModel(request: Request, { tool, attempt, faultIn, timeoutMs, retries }: ModelCall): Promise<CallResult> {
     const { claude, limits } = this.config;
     if (!claude) throw new Error('This agent needs a connection to Claude.');
     const end = this.begin(tool);

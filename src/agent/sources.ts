@@ -3,7 +3,7 @@ import { excerptsOf, tableHead } from '../policies/sentences.ts';
 import type { Passage } from '../policies/types.ts';
 import { unique } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
-import type { Draft } from './checks/answer.ts';
+import type { DraftAnswer } from './checks/answer.ts';
 import { describeScope, type Evidence } from './citations.ts';
 import { withoutMarkers } from './types.ts';
 
@@ -46,8 +46,8 @@ export class Sources {
   }
 
   /** The reply's text, with passages numbered in the order in which they are first cited. */
-  draftFrom(message: Message): Draft {
-    const draft: Draft = { text: '', evidence: [], inventedSources: [] };
+  draftFrom(message: Message): DraftAnswer {
+    const draft: DraftAnswer = { text: '', evidence: [], inventedSources: [] };
     for (const block of message.content) {
       if (block.type !== 'text') continue;
       const numbers = (block.citations ?? []).flatMap((citation) => {

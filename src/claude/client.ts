@@ -19,7 +19,7 @@ export interface Spent {
   cost: number;
 }
 
-export type Reply = ({ ok: true; message: Message } & Spent) | { ok: false; failure: CallFailure; detail: string };
+export type CallResult = ({ ok: true; message: Message } & Spent) | { ok: false; failure: CallFailure; detail: string };
 
 export interface CallOptions {
   /** Covers retries and the waits between them. */
@@ -29,12 +29,12 @@ export interface CallOptions {
 
 export interface Claude {
   /** Never throws for anything that the API or the network does. */
-  call(request: Request, options: CallOptions): Promise<Reply>;
+  call(request: Request, options: CallOptions): Promise<CallResult>;
   /** The same connection, charged to another budget. */
   chargedTo(budget: Budget): Claude;
   /** Loads the SDK now rather than during the first question. */
   warmUp(): Promise<unknown>;
-  describeModel(id: string): Promise<{ ok: true; retiresAt?: string } | (Reply & { ok: false })>;
+  describeModel(id: string): Promise<{ ok: true; retiresAt?: string } | (CallResult & { ok: false })>;
 }
 
 export interface Connection {
@@ -92,7 +92,7 @@ export function connectToClaude({ apiKey, baseURL, prices }: Connection, budget:
 const apiError = z.object({ status: z.number(), type: z.string().nullish() });
 
 /** The detail names the status and type only: the API's own message can quote the request. */
-function failed(error: unknown): Reply & { ok: false } {
+function failed(error: unknown): CallResult & { ok: false } {
   const parsed = apiError.safeParse(error);
   if (!parsed.success) return { ok: false, failure: 'unavailable', detail: 'no usable reply from the API' };
   const { status, type } = parsed.data;

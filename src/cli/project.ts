@@ -68,7 +68,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
   const { steps, seconds, tokens, daily_usd } = settings.limits;
   const budget = dailyBudget(db, daily_usd, () => today(bot));
   const exportsSpans = environment.OTEL_EXPORTER_OTLP_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
-  const exporter = exportsSpans ? (await import('../traces/otlp.ts')).startExporter(settings.small_model) : undefined;
+  const exporter = exportsSpans ? (await import('../runs/otlp.ts')).startExporter(settings.small_model) : undefined;
   const bot: Bot = {
     db,
     library,
@@ -106,8 +106,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
 }
 
 export function requirePolicies({ bot, policiesDir }: Project): void {
-  const { documents, skipped } = bot.library.snapshot;
-  if (documents.length + skipped.length > 0) return;
+  if (bot.library.size + bot.library.skipped.length > 0) return;
   throw new InputError(
     `There are no policies in ${policiesDir}: the folder is empty. Add Markdown, text, HTML, Word or PDF files.`,
   );
@@ -121,7 +120,7 @@ export async function indexPolicies(project: Project): Promise<void> {
 /** Brings the index up to date, and warns of each file that is left out. */
 export async function loadPolicies(project: Project): Promise<void> {
   await indexPolicies(project);
-  const { skipped } = project.bot.library.snapshot;
+  const { skipped } = project.bot.library;
   for (const { path, reason } of skipped.slice(0, SKIPPED_FILES_NAMED)) warn(`Skipped ${path}: ${reason}.`);
   if (skipped.length > SKIPPED_FILES_NAMED)
     warn(`${count(skipped.length, 'file')} skipped in all: see "policybot policies".`);

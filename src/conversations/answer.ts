@@ -3,6 +3,7 @@ import type { AgentConfig, Profile, Turn } from '../agent/types.ts';
 import type { Library } from '../policies/library.ts';
 import { topicOf } from '../policies/search/query.ts';
 import type { Access } from '../policies/types.ts';
+import { type Audiences, type FullRun, type Run, type Source, saveRun } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { dayOf } from '../support/dates.ts';
 import { InputError } from '../support/errors.ts';
@@ -10,7 +11,6 @@ import { newId } from '../support/ids.ts';
 import { sum } from '../support/lists.ts';
 import { whole } from '../support/text.ts';
 import { isModelCall } from '../traces/describe.ts';
-import { type Audiences, type FullRun, type Run, type Source, saveRun } from '../traces/runs.ts';
 import { buildOf } from './build.ts';
 import { mergeAudiences } from './visibility.ts';
 
@@ -92,7 +92,7 @@ export async function answerQuestion(bot: Bot, ask: Ask): Promise<FullRun> {
       history,
       answer,
       profile: { country: subject.countries[0], workerType: subject.workerTypes[0] },
-      topic: answer.outcome === 'not_covered' ? topicOf(inquiry.opening.ideas) : undefined,
+      topic: answer.outcome === 'not_covered' ? topicOf(inquiry.opening.concepts) : undefined,
     },
   };
   bot.db.write(() => {

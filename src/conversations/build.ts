@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promptVersion, usesModel } from '../agent/agents.ts';
+import type { Build } from '../runs/runs.ts';
 import { fingerprint } from '../support/ids.ts';
 import { once } from '../support/lists.ts';
 import { packagePath, VERSION } from '../support/package.ts';
-import type { Build } from '../traces/runs.ts';
 import type { Bot } from './answer.ts';
 
 /** The release, and a hash of its code and word lists: a version number alone misses local changes. */
@@ -25,7 +25,7 @@ export function buildOf({ agent, config, library }: Bot): Build {
     agent,
     model: usesModel(agent) ? config.model : 'none',
     prompt: promptVersion(agent, config),
-    policies: library.snapshot.version(),
+    policies: library.version,
     glossary: library.glossaryVersion,
   };
 }

@@ -1,9 +1,8 @@
 import { type Citation, withoutMarkers } from '../agent/types.ts';
-import { mayRead } from '../policies/scope.ts';
 import type { Access } from '../policies/types.ts';
+import { runsWithText } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import { runsWithText } from '../traces/runs.ts';
 import type { Bot } from './answer.ts';
 import { mayView, reviewerIn } from './visibility.ts';
 
@@ -52,7 +51,7 @@ export function exchangesIn(db: Database, channel: string, thread: string | null
 /** Only questions and answers are replayed, and only those that this reader could be given today. */
 export function historyFrom({ db, library }: Bot, exchanges: Exchange[], access: Access) {
   const isClosed = ({ doc }: Citation) =>
-    library.snapshot.restricted.some((document) => document.id === doc && !mayRead(access, document));
+    !mayView(reviewerIn(access.audiences), { audiences: library.audiencesOf([doc]) });
   const runs = runsWithText(
     db,
     exchanges.map(({ run_id }) => run_id),

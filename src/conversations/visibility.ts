@@ -1,6 +1,4 @@
 import { isInAudience } from '../policies/scope.ts';
-import type { Database } from '../store/database.ts';
-import { uniqueBy } from '../support/lists.ts';
 import {
   type Audiences,
   figuresFrom,
@@ -9,7 +7,9 @@ import {
   type Run,
   type RunFigures,
   type RunRow,
-} from '../traces/runs.ts';
+} from '../runs/runs.ts';
+import type { Database } from '../store/database.ts';
+import { uniqueBy } from '../support/lists.ts';
 
 export interface Viewer {
   audiences: string[];

@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import type { Answer, Span } from '../agent/types.ts';
+import type { Run } from '../runs/runs.ts';
 import { dollars, duration } from '../support/text.ts';
 import { describeSpan } from '../traces/describe.ts';
-import type { Run } from '../traces/runs.ts';
 import { badge, bullets, markdown } from './parts.ts';
 import type { Html } from './site.ts';
 

@@ -1,5 +1,5 @@
+import type { Build } from '../runs/runs.ts';
 import { mean } from '../support/lists.ts';
-import type { Build } from '../traces/runs.ts';
 import { rateOf } from './statistics/rates.ts';
 import { signFlipP } from './statistics/sign-flip.ts';
 import { isScored, whyIncomplete } from './summary.ts';
@@ -7,9 +7,9 @@ import { alwaysFails, alwaysPasses, type CaseRun, type EvalRun, isGraded, tallyO
 
 export const SIGNIFICANCE = 0.05;
 
-export type Verdict = 'regressed' | 'improved' | 'mixed' | 'no_clear_change' | 'incomplete';
+export type BaselineVerdict = 'regressed' | 'improved' | 'mixed' | 'no_clear_change' | 'incomplete';
 
-export const VERDICTS: Record<Verdict, string> = {
+export const BASELINE_VERDICTS: Record<BaselineVerdict, string> = {
   regressed: 'Worse than the baseline',
   improved: 'Better than the baseline',
   mixed: 'Mixed: more was fixed, but something broke',
@@ -84,7 +84,7 @@ export function compare(baseline: EvalRun, run: EvalRun) {
   );
   const direction = rates.p < SIGNIFICANCE ? Math.sign((rates.after ?? 0) - (rates.before ?? 0)) : 0;
 
-  let verdict: Verdict = direction > 0 ? 'improved' : 'no_clear_change';
+  let verdict: BaselineVerdict = direction > 0 ? 'improved' : 'no_clear_change';
   if (undecided.length) verdict = 'incomplete';
   if (broken.length) verdict = fixed.length > broken.length ? 'mixed' : 'regressed';
   if (direction < 0) verdict = 'regressed';

@@ -1,6 +1,6 @@
 import type { Database } from '../store/database.ts';
 import { groupBy } from '../support/lists.ts';
-import type { Comparison, Verdict } from './compare.ts';
+import type { BaselineVerdict, Comparison } from './compare.ts';
 import type { CaseRun, EvalRun, Trial } from './types.ts';
 
 export interface EvalListing {
@@ -10,13 +10,13 @@ export interface EvalListing {
   started_at: number;
   finished_at: number | null;
   pass_rate: number | null;
-  verdict: Verdict | null;
+  verdict: BaselineVerdict | null;
   whole: number;
 }
 
 export interface Conclusion {
   passRate: number | null;
-  verdict: Verdict | null;
+  verdict: BaselineVerdict | null;
   comparison: Comparison | null;
 }
 

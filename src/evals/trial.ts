@@ -1,8 +1,8 @@
 import { answerQuestion, type Bot, problemWithQuestion } from '../conversations/answer.ts';
+import type { FullRun } from '../runs/runs.ts';
 import { messageOf } from '../support/errors.ts';
 import { unique } from '../support/lists.ts';
 import { handoffsIn, stepsOf } from '../traces/describe.ts';
-import type { FullRun } from '../traces/runs.ts';
 import type { Case } from './cases/schema.ts';
 import type { Judge } from './grading/judge.ts';
 import { gradeTrial } from './regrade.ts';

@@ -1,5 +1,5 @@
 import type { Outcome } from '../agent/types.ts';
-import type { Audiences, Build } from '../traces/runs.ts';
+import type { Audiences, Build } from '../runs/runs.ts';
 import type { Case } from './cases/schema.ts';
 import type { SourceRecord } from './cases/stale.ts';
 import type { Tally } from './statistics/rates.ts';

@@ -4,11 +4,11 @@ import { mayView, mergeAudiences, type Viewer } from '../conversations/visibilit
 import type { PromotedCase } from '../evals/cases/promoted.ts';
 import { allCases } from '../evals/cases/suite.ts';
 import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
+import type { Audiences, FullRun, RunText } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { DAY_MS } from '../support/dates.ts';
 import { fingerprint } from '../support/ids.ts';
 import { unique } from '../support/lists.ts';
-import type { Audiences, FullRun, RunText } from '../traces/runs.ts';
 import type { Desk } from './desk.ts';
 
 /** Past this, a person's flags still count, but open nothing until someone else flags the same answer. */
@@ -23,12 +23,12 @@ export const VERDICTS = {
   accept: 'Add this case',
   reject: "Don't add it",
 } as const;
-export type Verdict = keyof typeof VERDICTS;
+export type ReviewVerdict = keyof typeof VERDICTS;
 
 /** `needs_case`: reviewers agree that the bot was wrong, and the case has yet to be written. */
 export type Status = 'open' | 'disputed' | 'needs_case' | 'promoted' | 'closed' | 'withdrawn';
 
-export interface Draft extends Pick<PromotedCase, 'case' | 'origin'> {
+export interface DraftCase extends Pick<PromotedCase, 'case' | 'origin'> {
   /** What the thread is told once reviewers agree. */
   correction: string;
 }
@@ -38,11 +38,11 @@ export interface Candidate {
   /** A `proposal` is a case that a reviewer wrote with no flag behind it. */
   kind: 'flag' | 'proposal';
   status: Status;
-  verdict: Verdict | null;
+  verdict: ReviewVerdict | null;
   audiences: Audiences;
   /** How many people flagged it. */
   flags: number;
-  draft: Draft | null;
+  draft: DraftCase | null;
   /** The case that it became, or that already covered it. */
   case_id: string | null;
   /** A case on the same question that the flagged answer passes, or that is stale. The new case takes its place. */

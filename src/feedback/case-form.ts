@@ -7,10 +7,10 @@ import { allCases, twinOf } from '../evals/cases/suite.ts';
 import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { appliesTo } from '../policies/scope.ts';
+import type { FullRun } from '../runs/runs.ts';
 import { newId } from '../support/ids.ts';
 import { wordingKey } from '../support/text.ts';
-import type { FullRun } from '../traces/runs.ts';
-import type { Draft } from './candidates.ts';
+import type { DraftCase } from './candidates.ts';
 import { subjectOf } from './card.ts';
 import { type Desk, FormErrors } from './desk.ts';
 
@@ -92,7 +92,7 @@ function caseFrom(desk: Desk, form: CaseForm, { base, viewer }: FormContext): Ca
 }
 
 /** Turns the form into a case, or throws what the reviewer must mend, field by field. */
-export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Draft {
+export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): DraftCase {
   const item = caseFrom(desk, form, context);
   const errors: Partial<Record<keyof CaseForm, string>> = {};
   const { runs = [], expected, viewer } = context;

@@ -4,7 +4,7 @@ import type { Case } from '../evals/cases/schema.ts';
 import type { Candidate } from './candidates.ts';
 
 /** Something that people should hear about. It is announced inside the transaction that made it so. */
-export interface News {
+export interface ReviewEvent {
   type: 'opened' | 'reviewed' | 'settled' | 'fixed';
   candidate: Candidate;
 }
@@ -15,7 +15,7 @@ export interface Desk {
   /** The cases in `evals/`, as last read. */
   fileCases: Case[];
   reviewersNeeded: number;
-  announce(news: News): void;
+  announce(news: ReviewEvent): void;
 }
 
 export interface Reviewer {

@@ -1,8 +1,8 @@
 import { mayView, type Viewer } from '../conversations/visibility.ts';
+import { type Privacy, questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { groupBy, sum, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
-import { type Privacy, questionOf } from '../traces/runs.ts';
 
 /** How far back reviewers and the dashboard look. */
 export const GAP_DAYS = 90;

@@ -3,7 +3,7 @@ import type { AgentConfig } from '../agent/types.ts';
 import { askSmallModel, choice } from '../claude/structured.ts';
 import { sum } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
-import { type Cues, cuesIn, type Reply } from './reply-cues.ts';
+import { type Cues, cuesIn, type ThreadReply } from './reply-cues.ts';
 
 export type ReplyKind = 'correction' | 'follow_up' | 'chatter';
 
@@ -51,7 +51,7 @@ function kindFrom(cues: Cues): ReplyKind {
   return asks && cues.hasWords && !cues.toColleague ? 'follow_up' : 'chatter';
 }
 
-export const classifyByRules = (reply: Reply): ReplyKind => kindFrom(cuesIn(reply));
+export const classifyByRules = (reply: ThreadReply): ReplyKind => kindFrom(cuesIn(reply));
 
 const PROMPT = `A policy bot answered a question in Slack, and someone replied in the thread. Say what the reply is:
 - correction: it claims, or suggests in a question, that the answer is wrong, outdated or incomplete.
@@ -61,7 +61,7 @@ const PROMPT = `A policy bot answered a question in Slack, and someone replied i
 const kindSchema = z.object({ kind: choice(['correction', 'follow_up', 'chatter']) });
 
 /** The small model decides when there is one. The rules decide when there is none, or it fails. */
-export async function classifyReply(config: AgentConfig, reply: Reply): Promise<ReplyKind> {
+export async function classifyReply(config: AgentConfig, reply: ThreadReply): Promise<ReplyKind> {
   const ruling = await askSmallModel(config, { system: PROMPT, input: reply, schema: kindSchema }, 5000);
   return ruling?.kind ?? classifyByRules(reply);
 }
@@ -72,7 +72,7 @@ const PLEASANTRY =
 const THANKS_FIRST = /^\W*(thanks?|thx|ty|cheers|great|perfect|brilliant|awesome|haha+|lol|cool|nice)\b/;
 
 /** For a message aimed at the bot, in a DM or with a mention. It is a question unless it plainly is not. */
-export function classifyDirectMessage(reply: Reply): ReplyKind {
+export function classifyDirectMessage(reply: ThreadReply): ReplyKind {
   const text = reply.reply.toLowerCase().replace(/['’]|:[\w+-]+:/g, '');
   const cues = cuesIn(reply);
   const kind = kindFrom(cues);
@@ -90,7 +90,7 @@ export function classifyDirectMessage(reply: Reply): ReplyKind {
 }
 
 /** "My manager says I can't. Is that right?" disputes nothing outright, and still wants an answer. */
-export function alsoAsks(reply: Reply): boolean {
+export function alsoAsks(reply: ThreadReply): boolean {
   const { questionMark, callsItWrong, negativeQuestion } = cuesIn(reply);
   return questionMark && !callsItWrong && !negativeQuestion;
 }

@@ -3,7 +3,7 @@ import type { Turn } from '../agent/types.ts';
 import { placesIn } from '../policies/places.ts';
 import { isFiller, isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
 
-export interface Reply extends Turn {
+export interface ThreadReply extends Turn {
   reply: string;
   fromAsker: boolean;
   mentionsColleague: boolean;
@@ -100,7 +100,7 @@ export function turnMeantBy<T extends Turn>(reply: string, turns: T[]): T | unde
 }
 
 /** What can be told about a reply without understanding it. */
-export function cuesIn({ reply, question, answer, fromAsker, mentionsColleague }: Reply) {
+export function cuesIn({ reply, question, answer, fromAsker, mentionsColleague }: ThreadReply) {
   const said = reply.replace(/<?@\S+/g, '').trim();
   const text = said.toLowerCase().replace(/['’]/g, '');
   const opensAsQuestion = QUESTION_START.test(text.replace(OPENER, '')) || ASKING.test(text);

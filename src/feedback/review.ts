@@ -1,21 +1,21 @@
 import { mergeAudiences } from '../conversations/visibility.ts';
-import { allCases, sourceAudiences, twinOf } from '../evals/cases/suite.ts';
+import { allCases, twinOf } from '../evals/cases/suite.ts';
 import { saveLabel } from '../evals/grading/calibrate.ts';
 import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { agreementOf } from '../evals/statistics/agreement.ts';
 import { topicOf } from '../policies/search/query.ts';
+import { markAsGap } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { groupBy, unique } from '../support/lists.ts';
-import { markAsGap } from '../traces/runs.ts';
 import { audit } from './audit.ts';
 import {
   type Candidate,
   isWaiting,
   listCandidates,
   openCandidate,
+  type ReviewVerdict,
   runsOf,
   saveCandidate,
-  type Verdict,
 } from './candidates.ts';
 import { searchAround, shelfFor, visibleCandidate, visibleRuns } from './card.ts';
 import { type CaseForm, draftFrom } from './case-form.ts';
@@ -24,10 +24,10 @@ import { type Desk, Refusal, type Reviewer } from './desk.ts';
 
 export interface Review {
   reviewer: string;
-  verdict: Verdict;
+  verdict: ReviewVerdict;
 }
 
-export const verdictsFor = ({ kind }: Candidate): Verdict[] =>
+export const verdictsFor = ({ kind }: Candidate): ReviewVerdict[] =>
   kind === 'flag' ? ['wrong', 'gap', 'right', 'duplicate', 'noise'] : ['accept', 'reject'];
 
 export const reviewsOf = (db: Database, candidateId: number): Review[] =>
@@ -46,7 +46,7 @@ export const awaitsCaseFrom = (db: Database, candidate: Candidate, reviewer: str
 export function queueFor(db: Database, { id, viewer }: Reviewer) {
   const own = new Map(
     db
-      .all<{ candidate_id: number; verdict: Verdict }>('SELECT * FROM reviews WHERE reviewer = ?', id)
+      .all<{ candidate_id: number; verdict: ReviewVerdict }>('SELECT * FROM reviews WHERE reviewer = ?', id)
       .map((row) => [row.candidate_id, row.verdict]),
   );
   const waiting = listCandidates(db, viewer);
@@ -69,14 +69,14 @@ function waitingCandidate(db: Database, id: number, { viewer }: Reviewer): Candi
   return candidate;
 }
 
-function recordVerdict({ bot }: Desk, candidate: Candidate, reviewer: Reviewer, verdict: Verdict): void {
+function recordVerdict({ bot }: Desk, candidate: Candidate, reviewer: Reviewer, verdict: ReviewVerdict): void {
   const sql =
     'INSERT INTO reviews VALUES (@id, @by, @verdict, @verdict, @at) ON CONFLICT DO UPDATE SET verdict = @verdict, at = @at';
   bot.db.run(sql, { id: candidate.id, by: reviewer.id, verdict, at: bot.now() });
   audit(bot, reviewer.id, `gave the verdict "${verdict}"`, `#${candidate.id}`);
 }
 
-export function giveVerdict(desk: Desk, id: number, reviewer: Reviewer, verdict: Verdict): Candidate {
+export function giveVerdict(desk: Desk, id: number, reviewer: Reviewer, verdict: ReviewVerdict): Candidate {
   const { db } = desk.bot;
   return db.write(() => {
     const candidate = waitingCandidate(db, id, reviewer);
@@ -114,7 +114,7 @@ export function proposeCase(desk: Desk, reviewer: Reviewer, form: CaseForm, from
     const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
     const audiences = mergeAudiences([
       ...(runs[0]?.audiences ?? []),
-      ...sourceAudiences(desk.bot.library.snapshot, draft.case),
+      ...desk.bot.library.audiencesOf(draft.case.must_cite),
     ]);
     const candidate = { ...openCandidate(desk, 'proposal', reviewer.id, audiences), draft };
     recordVerdict(desk, candidate, reviewer, 'accept');
@@ -156,7 +156,7 @@ function promote(desk: Desk, { draft, audiences }: Candidate, reviewer: Reviewer
   storeCase(desk, {
     case: draft.case,
     origin: { ...draft.origin, wordedLike: [...draft.origin.wordedLike, ...(mended?.origin.wordedLike ?? [])] },
-    audiences: mergeAudiences([...audiences, ...sourceAudiences(bot.library.snapshot, draft.case)]),
+    audiences: mergeAudiences([...audiences, ...bot.library.audiencesOf(draft.case.must_cite)]),
     version: mended?.version ?? 0,
     retired: false,
     createdAt: bot.now(),
@@ -171,8 +171,8 @@ function learnFrom(desk: Desk, { id, verdict, draft }: Candidate, { viewer }: Re
   const runs = visibleRuns(db, runsOf(db, id), viewer);
   const [first] = runs;
   if (!first) return;
-  const { ideas, hits } = searchAround(shelfFor(desk, { ...viewer, audiences: [] }), first.text, '');
-  if (verdict === 'gap') for (const run of runs) markAsGap(db, run.id, topicOf(ideas));
+  const { concepts, hits } = searchAround(shelfFor(desk, { ...viewer, audiences: [] }), first.text, '');
+  if (verdict === 'gap') for (const run of runs) markAsGap(db, run.id, topicOf(concepts));
   if (verdict !== 'wrong' && verdict !== 'right') return;
   const { question, answer } = first.text;
   const passages = unique([
@@ -182,7 +182,7 @@ function learnFrom(desk: Desk, { id, verdict, draft }: Candidate, { viewer }: Re
   const labelled = { id: `#${id}`, q: question, answer: answer.text, label: verdict === 'right' ? 'pass' : 'fail' };
   const audiences = mergeAudiences([
     ...first.audiences,
-    ...(draft ? sourceAudiences(desk.bot.library.snapshot, draft.case) : []),
+    ...(draft ? desk.bot.library.audiencesOf(draft.case.must_cite) : []),
   ]);
   saveLabel(
     db,

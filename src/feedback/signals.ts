@@ -1,7 +1,7 @@
 import { earlierRunsOf, exchangeOf } from '../conversations/threads.ts';
+import { eraseEarlierTurns, type FullRun, loadRun, setShared } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import { eraseEarlierTurns, type FullRun, loadRun, setShared } from '../traces/runs.ts';
 import { candidatesOf, enqueueRun, isWaiting, recountFlags, withdrawRun } from './candidates.ts';
 import type { Desk } from './desk.ts';
 
@@ -32,7 +32,7 @@ export interface Signal {
 }
 
 /** What became of a flag, for the quiet word to the flagger. */
-export type Fate = 'queued' | 'needs_share' | 'counted' | 'reviewed' | 'none';
+export type FlagStatus = 'queued' | 'needs_share' | 'counted' | 'reviewed' | 'none';
 
 export const flagsOn = (db: Database, runId: string): Signal[] =>
   db.all("SELECT * FROM signals WHERE run_id = ? AND kind IN ('down', 'correction') ORDER BY at", runId);
@@ -44,7 +44,7 @@ export const correctionAt = (db: Database, message: string): Signal | undefined 
   db.get("SELECT * FROM signals WHERE message = ? AND message <> ''", message);
 
 /** Makes the queue agree with the flags on one run. Safe to repeat. */
-export function reconcile(desk: Desk, runId: string): Fate {
+export function reconcile(desk: Desk, runId: string): FlagStatus {
   const { db } = desk.bot;
   const run = loadRun(db, runId);
   const flags = flagsOn(db, runId);
@@ -73,7 +73,10 @@ type NewSignal = Pick<Signal, 'run_id' | 'person' | 'kind' | 'at'> &
   Partial<Pick<Signal, 'message' | 'reason' | 'text'>>;
 
 /** Stores a vote or a correction, in place of the same person's earlier one. An event that arrives late changes nothing. */
-export function recordSignal(desk: Desk, { message = '', reason = null, text = null, ...signal }: NewSignal): Fate {
+export function recordSignal(
+  desk: Desk,
+  { message = '', reason = null, text = null, ...signal }: NewSignal,
+): FlagStatus {
   const { db } = desk.bot;
   return db.write(() => {
     const run = loadRun(db, signal.run_id);
@@ -111,7 +114,7 @@ export function shareRun(
   runId: string,
   person: string,
   isPreviewed: (flags: Signal[]) => boolean,
-): Fate | 'refused' | 'changed' {
+): FlagStatus | 'refused' | 'changed' {
   const { db } = desk.bot;
   return db.write(() => {
     if (exchangeOf(db, runId)?.asker !== person) return 'refused';

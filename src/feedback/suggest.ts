@@ -9,9 +9,9 @@ import { matcherFor } from '../evals/grading/match.ts';
 import { placesIn } from '../policies/places.ts';
 import { excerptsOf, splitSentences, withoutTables } from '../policies/sentences.ts';
 import type { Shelf } from '../policies/shelf.ts';
+import type { RunText } from '../runs/runs.ts';
 import { unique } from '../support/lists.ts';
 import { oneLine, whole } from '../support/text.ts';
-import type { RunText } from '../traces/runs.ts';
 import { type Card, claimedFigures, searchAround, subjectOf } from './card.ts';
 import type { CaseForm } from './case-form.ts';
 

@@ -1,10 +1,10 @@
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
-import { remembering } from '../support/lists.ts';
+import { memoize } from '../support/lists.ts';
 import { type Glossary, parseGlossary } from './search/glossary.ts';
 import { Shelf } from './shelf.ts';
-import { type DocumentRules, type IndexedDocument, loadSnapshot, type Snapshot } from './snapshot.ts';
-import type { Access, Passage, PolicyDocument } from './types.ts';
+import { type DocumentRules, type IndexedDocument, loadSnapshot, type Snapshot, skippedFor } from './snapshot.ts';
+import type { Access, Passage, PolicyDocument, SkippedFile } from './types.ts';
 
 export interface LibraryOptions extends DocumentRules {
   /** The company's own glossary lines. Asked for on each search, since reviewers add to them. */
@@ -16,8 +16,8 @@ export class Library {
   readonly index: Database;
   readonly #options: LibraryOptions;
   #loaded?: { version: unknown; snapshot: Snapshot };
-  readonly #glossaryFrom = remembering(1, (lines) => parseGlossary(lines.split('\n')));
-  readonly #versionOf = remembering(1, fingerprint);
+  readonly #glossaryFrom = memoize(1, (lines) => parseGlossary(lines.split('\n')));
+  readonly #versionOf = memoize(1, fingerprint);
 
   constructor(index: Database, options: LibraryOptions) {
     this.index = index;
@@ -31,6 +31,48 @@ export class Library {
       this.#loaded = { version, snapshot: this.index.read(() => loadSnapshot(this.index, this.#options)) };
     }
     return this.#loaded.snapshot;
+  }
+
+  /** Changes with the content or metadata of any document that is served. */
+  get version(): string {
+    return this.snapshot.version();
+  }
+
+  /** How many documents are served, to anyone. */
+  get size(): number {
+    return this.snapshot.documents.length;
+  }
+
+  /** The countries and worker types that open documents name. Anyone may be shown these. */
+  get openScopes(): Pick<PolicyDocument, 'countries' | 'workerTypes'> {
+    const { countries, workerTypes } = this.snapshot;
+    return { countries, workerTypes };
+  }
+
+  /** The audience of each restricted document among these, served or withheld. */
+  audiencesOf(ids: string[]): string[][] {
+    return this.snapshot.restricted.filter(({ id }) => ids.includes(id)).map(({ audience }) => audience);
+  }
+
+  /** The files that are left out, as far as someone in these audiences may know of them. */
+  skippedFor(audiences: string[]): SkippedFile[] {
+    return skippedFor(this.snapshot, audiences);
+  }
+
+  /** Every file that is left out. For the operator, who can list the folder anyway, and for counting. */
+  get skipped(): SkippedFile[] {
+    return this.snapshot.skipped;
+  }
+
+  /** For the operator: what describes each document that is served, and none of its text. */
+  inventory(day: string) {
+    const { served, versions } = this.snapshot;
+    const documents = served.map(({ document, passageCount }) => ({
+      ...document,
+      passages: passageCount,
+      in_force: versions.isInForce(document, day),
+    }));
+    return { documents, unknownPredecessors: versions.unknown };
   }
 
   get companyGlossary(): Glossary {

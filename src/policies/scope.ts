@@ -1,4 +1,4 @@
-import { remembering } from '../support/lists.ts';
+import { memoize } from '../support/lists.ts';
 import { countriesIn } from './places.ts';
 import type { Access, Passage, PolicyDocument, Subject } from './types.ts';
 
@@ -14,7 +14,7 @@ const overlaps = (limit: string[], known: string[]) =>
 export const appliesTo = (subject: Subject, document: Pick<PolicyDocument, 'countries' | 'workerTypes'>): boolean =>
   overlaps(document.countries, subject.countries) && overlaps(document.workerTypes, subject.workerTypes);
 
-const countriesLabelled = remembering(5000, (label) =>
+const countriesLabelled = memoize(5000, (label) =>
   /\b(outside|except|other|non|rest of)\b/i.test(label) ? [] : countriesIn(label),
 );
 

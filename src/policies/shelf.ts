@@ -3,7 +3,7 @@ import { wordingKey } from '../support/text.ts';
 import type { Library } from './library.ts';
 import { appliesTo, isForOthers, mayRead } from './scope.ts';
 import { generalGlossary } from './search/glossary.ts';
-import { type Idea, ideasIn, type QueryPart, type Vocabulary } from './search/query.ts';
+import { type Concept, conceptsIn, type QueryPart, type Vocabulary } from './search/query.ts';
 import { rank } from './search/rank.ts';
 import { repairsFor } from './search/spelling.ts';
 import { termOf } from './search/terms.ts';
@@ -20,7 +20,7 @@ const OTHER_COUNTRY_PENALTY = 0.6;
 
 export interface SearchResult {
   hits: Hit[];
-  ideas: Idea[];
+  concepts: Concept[];
 }
 
 const inverseFrequency = (total: number, holders: number) => Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
@@ -68,7 +68,7 @@ export class Shelf {
   search(parts: QueryPart[], subject: Subject, limit?: number): SearchResult {
     return this.#library.index.read(() => {
       const { snapshot, onShelf } = this.#current(true);
-      const ideas = ideasIn(parts, this.#vocabulary(snapshot, onShelf));
+      const concepts = conceptsIn(parts, this.#vocabulary(snapshot, onShelf));
       const boosts = new Float32Array(onShelf.length);
       for (const [position, document] of snapshot.documents.entries()) {
         if (!onShelf[position] || !this.appliesTo(subject, document)) continue;
@@ -76,7 +76,7 @@ export class Shelf {
         const ownType = document.workerTypes.length > 0 && subject.workerTypes.length > 0;
         boosts[position] = ownCountry || ownType ? OWN_RULE_BOOST : 1;
       }
-      const ranked = rank(snapshot, ideas, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
+      const ranked = rank(snapshot, concepts, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
         const document = snapshot.documents[snapshot.documentOf[id] ?? -1];
         const passage = document && this.#library.passage(id, document);
         return passage
@@ -97,7 +97,7 @@ export class Shelf {
         room -= text.length;
         return room + text.length > 0;
       };
-      return { ideas, hits: limit ? distinct.slice(0, limit) : distinct.filter(fits) };
+      return { concepts, hits: limit ? distinct.slice(0, limit) : distinct.filter(fits) };
     });
   }
 

@@ -8,11 +8,11 @@ import { eraseCaseResults } from '../evals/history.ts';
 import { audit } from '../feedback/audit.ts';
 import { dropDraftsWordedLike } from '../feedback/candidates.ts';
 import { eraseFeedbackFrom, eraseFeedbackOn, feedbackFrom } from '../feedback/erase.ts';
+import { eraseEarlierTurns, eraseRunText, loadRun, questionOf, rewordQuestion } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import { eraseEarlierTurns, eraseRunText, loadRun, questionOf, rewordQuestion } from '../traces/runs.ts';
 
-const FLUSH_PATIENCE_MS = 500;
+const FLUSH_WAIT_MS = 500;
 
 /** A run's text, wherever it is repeated as a message: in its trace, in later turns and in feedback. Figures stay. */
 export function eraseMessageText(db: Database, runId: string): void {
@@ -70,7 +70,7 @@ export function forgetPerson(db: Database, person: string): void {
 /** Deleted rows are zeroed, but the write-ahead log keeps older pages until it is emptied. False if a reader held it. */
 export function flushDeleted(db: Database): boolean {
   // SQLite does not wait for a checkpoint that another connection has under way.
-  for (const deadline = Date.now() + FLUSH_PATIENCE_MS; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + FLUSH_WAIT_MS; Date.now() < deadline; ) {
     if (db.sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0) return true;
   }
   return false;

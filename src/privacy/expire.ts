@@ -5,8 +5,8 @@ import { promotedCases } from '../evals/cases/promoted.ts';
 import { labelledQuestion } from '../evals/grading/calibrate.ts';
 import { loadEvalRun } from '../evals/history.ts';
 import { runsAwaitingReview } from '../feedback/candidates.ts';
+import { runsWithTextBefore } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { runsWithTextBefore } from '../traces/runs.ts';
 import { eraseMessageText } from './erase.ts';
 
 const RUNS_PER_COMMIT = 100;

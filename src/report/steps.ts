@@ -2,9 +2,9 @@ import type { Bot } from '../conversations/answer.ts';
 import { latestEvalId, loadEvalRun } from '../evals/history.ts';
 import { caughtByChecks } from '../evals/summary.ts';
 import type { EvalRun } from '../evals/types.ts';
+import { recentRunIds, stepRates, whatRetriesBuy } from '../runs/step-rates.ts';
 import { DAY_MS } from '../support/dates.ts';
 import { count, dollars, percent, whole } from '../support/text.ts';
-import { recentRunIds, stepRates, whatRetriesBuy } from '../traces/step-rates.ts';
 
 const COLUMNS = ['Step', 'Per task', 'First try', 'On retry', 'Retries'];
 

@@ -1,4 +1,4 @@
-import { VERDICTS } from '../evals/compare.ts';
+import { BASELINE_VERDICTS } from '../evals/compare.ts';
 import type { Assessment } from '../evals/gate.ts';
 import { alwaysPasses } from '../evals/types.ts';
 import { ago } from '../support/dates.ts';
@@ -65,7 +65,7 @@ function verdictOf({ tests, problem }: Report): Pick<Wording, 'tone' | 'headline
   ];
   return {
     tone: comparison ? TONES[comparison.verdict] : 'neutral',
-    headline: comparison ? VERDICTS[comparison.verdict] : 'No baseline yet',
+    headline: comparison ? BASELINE_VERDICTS[comparison.verdict] : 'No baseline yet',
     lead: lead.filter((line) => typeof line === 'string'),
   };
 }

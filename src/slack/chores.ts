@@ -36,7 +36,7 @@ export async function weeklyReport(
     await setTimeout(PAUSE_MS);
     for (
       let waited = 0;
-      !context.inbox.lanes.isQuietFor(PAUSE_MS) && waited < LONGEST_WAIT_MS && !signal.aborted;
+      !context.inbox.queues.isQuietFor(PAUSE_MS) && waited < LONGEST_WAIT_MS && !signal.aborted;
       waited += PAUSE_MS
     )
       await setTimeout(PAUSE_MS);
@@ -73,7 +73,7 @@ export async function reloadCases({ desk, log }: Context, evalsDir: string): Pro
 export function reportUpkeep({ desk, settings, outbox }: Context): void {
   const channel = settings.reviewChannel;
   if (!channel) return;
-  const { skipped } = desk.bot.library.snapshot;
+  const { skipped } = desk.bot.library;
   const stale = casesFor(desk, reviewerIn(Object.keys(settings.audiences))).filter((entry) => entry.stale);
   if (skipped.length) {
     const text = `${count(skipped.length, 'policy file')} cannot be used, so I am answering without ${skipped.length > 1 ? 'them' : 'it'}. See Skipped files in my Home tab.`;

@@ -1,12 +1,13 @@
+import { today } from '../conversations/answer.ts';
 import { exchangeOf } from '../conversations/threads.ts';
 import { EVERYONE, mayView } from '../conversations/visibility.ts';
 import { allCases } from '../evals/cases/suite.ts';
-import { type Candidate, runsOf, type Verdict } from '../feedback/candidates.ts';
-import type { News } from '../feedback/desk.ts';
-import { type Fate, flagsOn, type Signal } from '../feedback/signals.ts';
+import { type Candidate, type ReviewVerdict, runsOf } from '../feedback/candidates.ts';
+import type { ReviewEvent } from '../feedback/desk.ts';
+import { type FlagStatus, flagsOn, type Signal } from '../feedback/signals.ts';
+import { loadRun, questionOf } from '../runs/runs.ts';
 import { unique } from '../support/lists.ts';
 import { clip } from '../support/text.ts';
-import { loadRun, questionOf } from '../traces/runs.ts';
 import type { Context } from './context.ts';
 import type { Post } from './transport/outbox.ts';
 import { correctionMessage, flagReceipt, previewMark, sharePrompt } from './views/notices.ts';
@@ -49,19 +50,19 @@ export function offerToShare(context: Context, runId: string, { key, inDm, vote,
 export interface Flag {
   runId: string;
   person: string;
-  fate: Fate;
+  status: FlagStatus;
   key: string;
   vote?: Signal;
   thread?: string;
 }
 
-export function tellFlagger(context: Context, { runId, person, fate, key, vote, thread }: Flag): void {
-  if (fate === 'none') return;
+export function tellFlagger(context: Context, { runId, person, status, key, vote, thread }: Flag): void {
+  if (status === 'none') return;
   const isAsker = exchangeOf(context.desk.bot.db, runId)?.asker === person;
   const forBystander = () => ({ key: `${runId} ${previewMark(flagsOn(context.desk.bot.db, runId))}`, inDm: true });
-  if (fate === 'needs_share') offerToShare(context, runId, isAsker ? { key, vote, thread } : forBystander());
-  if (fate !== 'needs_share' || !isAsker)
-    whisper(context, runId, person, { key: `receipt ${key}`, thread, ...flagReceipt(fate, vote) });
+  if (status === 'needs_share') offerToShare(context, runId, isAsker ? { key, vote, thread } : forBystander());
+  if (status !== 'needs_share' || !isAsker)
+    whisper(context, runId, person, { key: `receipt ${key}`, thread, ...flagReceipt(status, vote) });
 }
 
 /** The review channel gets no content, and at most one of these an hour. */
@@ -100,7 +101,7 @@ function postCorrection({ desk, outbox }: Context, candidate: Candidate): void {
   const { db, library } = desk.bot;
   const entry = allCases(desk.bot, desk.fileCases).find((known) => known.case.id === candidate.case_id);
   const item = candidate.draft?.case ?? entry?.case;
-  const source = library.snapshot.documents.find(({ id }) => id === item?.must_cite[0]);
+  const source = library.shelf(EVERYONE, today(desk.bot)).documents.find(({ id }) => id === item?.must_cite[0]);
   const facts = item?.must_contain.map(([fact]) => fact).join('; ');
   // The thread's readers may not be in a restricted source's audience.
   const isOpen = mayView(EVERYONE, { audiences: [...candidate.audiences, ...(entry?.audiences ?? [])] });
@@ -119,14 +120,14 @@ function postCorrection({ desk, outbox }: Context, candidate: Candidate): void {
   }
 }
 
-const FINDINGS: Partial<Record<Verdict, string>> = {
+const FINDINGS: Partial<Record<ReviewVerdict, string>> = {
   right: 'They checked it against the policy and found that it was right.',
   duplicate:
     'The same problem had been reported already, so until it is settled please check that answer with a person.',
   gap: 'They found that the policy is missing or unclear, and it is now on their list of gaps.',
 };
 
-export function announce(context: Context, { type, candidate }: News): void {
+export function announce(context: Context, { type, candidate }: ReviewEvent): void {
   if (type === 'opened' || type === 'reviewed') nudgeReviewers(context);
   if (type === 'fixed') {
     tellFlaggers(

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import cron from 'node-cron';
 import type { Bot } from '../conversations/answer.ts';
 import type { IndexLocation } from '../policies/indexing/index-file.ts';
-import type { Patience } from '../policies/indexing/refresh.ts';
+import type { GracePeriods } from '../policies/indexing/refresh.ts';
 import { watchFolder } from '../policies/indexing/watch.ts';
 import { scrub } from '../privacy/erase.ts';
 import { InputError } from '../support/errors.ts';
@@ -39,7 +39,7 @@ export interface ServeOptions {
   settings: SlackSettings;
   reviewersNeeded: number;
   report: WeeklyReport;
-  folder: { location: IndexLocation; patience: Patience };
+  folder: { location: IndexLocation; grace: GracePeriods };
   log: Log;
 }
 
@@ -132,19 +132,20 @@ export async function serve(options: ServeOptions) {
         suppressMissedWarning: true,
       }),
   );
-  let indexed = options.bot.library.snapshot;
+  const { library } = options.bot;
+  const stateOfIndex = () => library.version + JSON.stringify(library.skipped);
+  let indexed = stateOfIndex();
   const afterLook = (error?: unknown) =>
     chore('look', () => {
       if (error) log.error(errorFields(error), 'policies.unreadable');
-      const { snapshot } = options.bot.library;
-      if (snapshot !== indexed) reportUpkeep(context);
-      indexed = snapshot;
+      if (stateOfIndex() !== indexed) reportUpkeep(context);
+      indexed = stateOfIndex();
       tellWhatIsFixed(context);
       outbox.resume();
     });
   chore('watch', () =>
     watchFolder(options.bot.library.index, options.folder.location, {
-      patience: options.folder.patience,
+      grace: options.folder.grace,
       signal,
       afterLook,
     }),
@@ -156,7 +157,7 @@ export async function serve(options: ServeOptions) {
       agent: options.bot.agent,
       transport: options.transport.appToken ? 'socket' : 'http',
       port,
-      documents: indexed.documents.length,
+      documents: library.size,
     },
     'serving',
   );
@@ -170,8 +171,8 @@ export async function serve(options: ServeOptions) {
       await afterLook();
     },
     async idle(): Promise<void> {
-      await inbox.lanes.idle();
-      await outbox.lanes.idle();
+      await inbox.queues.idle();
+      await outbox.queues.idle();
     },
     /** Takes no more events, and finishes the work in hand. What is left stays stored for the next start. */
     async stop(): Promise<void> {
@@ -179,10 +180,10 @@ export async function serve(options: ServeOptions) {
         Promise.race([work, setTimeout(ms, undefined, { ref: false })]);
       stopping.abort();
       await Promise.all([bolt.stop(), ...timers.map((timer) => timer.destroy())]);
-      await within(GRACE_MS.work, Promise.all([inbox.lanes.idle(), ...running.values()]));
-      const stopped = inbox.lanes.stop();
-      await within(GRACE_MS.posts, outbox.lanes.idle());
-      await within(500, Promise.all([stopped, outbox.lanes.stop()]));
+      await within(GRACE_MS.work, Promise.all([inbox.queues.idle(), ...running.values()]));
+      const stopped = inbox.queues.stop();
+      await within(GRACE_MS.posts, outbox.queues.idle());
+      await within(500, Promise.all([stopped, outbox.queues.stop()]));
       log.info({}, 'stopped');
     },
   };

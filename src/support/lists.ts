@@ -38,7 +38,7 @@ export function once<T>(make: () => T): () => T {
 }
 
 /** Remembers results by their input, and starts afresh when it holds `most` of them. */
-export function remembering<Result>(most: number, compute: (input: string) => Result): (input: string) => Result {
+export function memoize<Result>(most: number, compute: (input: string) => Result): (input: string) => Result {
   const known = new Map<string, Result>();
   return (input) => {
     let result = known.get(input);

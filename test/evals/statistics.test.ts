@@ -6,7 +6,7 @@ import { scoreShortAnswer } from '../../src/evals/grading/short-answer.ts';
 import { agreementOf } from '../../src/evals/statistics/agreement.ts';
 import { passAllK, passAtK, passRate, type Tally } from '../../src/evals/statistics/rates.ts';
 import { signFlipP } from '../../src/evals/statistics/sign-flip.ts';
-import { whatRetriesBuy } from '../../src/traces/step-rates.ts';
+import { whatRetriesBuy } from '../../src/runs/step-rates.ts';
 import { runOf, simulate } from './simulation.ts';
 
 const tally = fc

@@ -192,5 +192,5 @@ test('changed files are picked up; a broken one keeps its last version, then is 
   await w.home(w.rita);
   expect(await w.tab(w.rita, 'files')).toContain('gym.docx');
   rmSync(join(w.dir, 'policies/gym.docx'));
-  await w.slack.until(() => !w.project.bot.library.snapshot.skipped.length, 20_000);
+  await w.slack.until(() => !w.project.bot.library.skipped.length, 20_000);
 });

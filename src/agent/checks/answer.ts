@@ -10,7 +10,7 @@ import { checkFigures } from './arithmetic.ts';
 import { type Figure, figuresIn, statedIn } from './figures.ts';
 import { foreignLinks } from './links.ts';
 
-export interface Draft {
+export interface DraftAnswer {
   text: string;
   evidence: Evidence[];
   /** Sources that the model cited but was never given. */
@@ -18,7 +18,7 @@ export interface Draft {
 }
 
 /** Everything wrong with a draft, in words that tell the model how to mend it. */
-export function problemsIn(inquiry: Inquiry, draft: Draft): string[] {
+export function problemsIn(inquiry: Inquiry, draft: DraftAnswer): string[] {
   if (draft.inventedSources.length) {
     return draft.inventedSources.map((source) => `You cited "${source}", which is not a passage that you were given.`);
   }
@@ -28,14 +28,14 @@ export function problemsIn(inquiry: Inquiry, draft: Draft): string[] {
   return [...wrongRules(inquiry, draft), ...problemsInWording(inquiry, draft)];
 }
 
-export const problemsInWording = (inquiry: Inquiry, draft: Pick<Draft, 'text' | 'evidence'>): string[] =>
+export const problemsInWording = (inquiry: Inquiry, draft: Pick<DraftAnswer, 'text' | 'evidence'>): string[] =>
   unique([
     ...unsupportedFigures(inquiry, draft),
     ...unsupportedLinks(inquiry, draft),
     ...profileGivenAway(inquiry, draft.text),
   ]);
 
-function wrongRules({ subject, openSubject, task }: Inquiry, { evidence }: Draft): string[] {
+function wrongRules({ subject, openSubject, task }: Inquiry, { evidence }: DraftAnswer): string[] {
   const others = evidence.filter(({ passage }) => !task.shelf.appliesTo(subject, passage.document));
   const allForOthers = evidence.every(({ passage, excerpts }) =>
     excerptsOf(passage.text).every(
@@ -59,7 +59,7 @@ function backingFor({ openSubject }: Inquiry, text: string, { passage, excerpts 
   return quoteOf({ passage, excerpts: excerpts.filter((index) => all[index] && isUsable(rowLabel(all[index]))) });
 }
 
-function unsupportedFigures(inquiry: Inquiry, { text, evidence }: Pick<Draft, 'text' | 'evidence'>): string[] {
+function unsupportedFigures(inquiry: Inquiry, { text, evidence }: Pick<DraftAnswer, 'text' | 'evidence'>): string[] {
   const { question, history, shelf } = inquiry.task;
   const documents = evidence.map(({ passage }) => passage.document);
   const isStated = statedIn([
@@ -82,7 +82,10 @@ function unsupportedFigures(inquiry: Inquiry, { text, evidence }: Pick<Draft, 't
   ];
 }
 
-function unsupportedLinks({ task, config }: Inquiry, { text, evidence }: Pick<Draft, 'text' | 'evidence'>): string[] {
+function unsupportedLinks(
+  { task, config }: Inquiry,
+  { text, evidence }: Pick<DraftAnswer, 'text' | 'evidence'>,
+): string[] {
   const suspects = foreignLinks(text, [config.contact]);
   if (!suspects.length) return [];
   const passages = unique(evidence.map(({ passage }) => passage.document.id)).flatMap((id) => task.shelf.read(id));

@@ -1,10 +1,10 @@
 import { isForOthers } from '../../policies/scope.ts';
-import type { Idea } from '../../policies/search/query.ts';
+import type { Concept } from '../../policies/search/query.ts';
 import { phraseOf } from '../../policies/search/terms.ts';
 import { type Excerpt, excerptsOf, isListItem, rowLabel } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
 import type { Hit, Subject } from '../../policies/types.ts';
-import { remembering, sum } from '../../support/lists.ts';
+import { memoize, sum } from '../../support/lists.ts';
 import { figuresIn } from '../checks/figures.ts';
 import type { Evidence } from '../citations.ts';
 
@@ -31,13 +31,13 @@ export interface Choice extends Evidence {
   relevance: number;
 }
 
-const padded = remembering(5000, (text) => ` ${phraseOf(text)} `);
-const hasMeasure = remembering(5000, (text) => figuresIn(text).some(({ unit }) => unit || text.startsWith('|')));
-const importance = ({ weight, wordings, topic }: Idea) =>
+const padded = memoize(5000, (text) => ` ${phraseOf(text)} `);
+const hasMeasure = memoize(5000, (text) => figuresIn(text).some(({ unit }) => unit || text.startsWith('|')));
+const importance = ({ weight, wordings, topic }: Concept) =>
   weight * (wordings[0]?.rarity ?? UNKNOWN_RARITY[topic ? 'term' : 'other']);
 
-/** How fully a text holds an idea. A word counts as held where its phrase is, in that phrase's first wordings. */
-function presence({ wordings, partOf }: Idea, terms: string): number {
+/** How fully a text holds a concept. A word counts as held where its phrase is, in that phrase's first wordings. */
+function presence({ wordings, partOf }: Concept, terms: string): number {
   const own = wordings.reduce(
     (most, { phrase, weight }) => (weight > most && terms.includes(` ${phrase} `) ? weight : most),
     0,
@@ -47,9 +47,10 @@ function presence({ wordings, partOf }: Idea, terms: string): number {
 }
 
 /** For each of the best hits, the excerpts that best answer the question. Best first. */
-export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, subject: Subject): Choice[] {
-  const whole = sum(ideas.map(importance)) || 1;
-  const shareOf = (weigh: (idea: Idea) => number) => sum(ideas.map((idea) => importance(idea) * weigh(idea))) / whole;
+export function chooseExcerpts(question: string, { hits, concepts }: SearchResult, subject: Subject): Choice[] {
+  const whole = sum(concepts.map(importance)) || 1;
+  const shareOf = (weigh: (concept: Concept) => number) =>
+    sum(concepts.map((concept) => importance(concept) * weigh(concept))) / whole;
   const wantsFigure = ASKS_FOR_FIGURE.test(question);
   const topScore = hits[0]?.score ?? 1;
 
@@ -59,7 +60,9 @@ export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, 
     const scores = excerpts.map((excerpt) => {
       if (isForOthers(subject, passage, rowLabel(excerpt))) return 0;
       const terms = padded(`${excerpt.header ?? ''} ${excerpt.text}`);
-      const match = shareOf((idea) => Math.max(presence(idea, terms), HEADING_SHARE * presence(idea, heading)));
+      const match = shareOf((concept) =>
+        Math.max(presence(concept, terms), HEADING_SHARE * presence(concept, heading)),
+      );
       const hasFigure = wantsFigure && hasMeasure(excerpt.text);
       return (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) * (excerpt.text.endsWith('?') ? 0.9 : 1);
     });
@@ -72,9 +75,9 @@ export function chooseExcerpts(question: string, { hits, ideas }: SearchResult, 
         excerpts: withContext(excerpts, scores),
         score: best + (RANK_SHARE * passage.score) / topScore,
         relevance:
-          shareOf((idea) => presence(idea, all)) +
+          shareOf((concept) => presence(concept, all)) +
           SCORE_CREDIT * passage.score +
-          HEADING_CREDIT * whole * shareOf((idea) => presence(idea, heading)),
+          HEADING_CREDIT * whole * shareOf((concept) => presence(concept, heading)),
       },
     ];
   });

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { hasPrice } from '../../claude/prices.ts';
+import { today } from '../../conversations/answer.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
 import { membersOf } from '../../slack/people.ts';
@@ -36,9 +37,9 @@ async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, vo
 async function* checkPolicies(project: Project): AsyncGenerator<Finding, void, void> {
   const { bot, settings, evalsDir } = project;
   await indexPolicies(project);
-  const { documents, skipped } = bot.library.snapshot;
+  const { documents } = bot.library.inventory(today(bot));
   yield (documents.length ? ok : problem)(`${count(documents.length, 'policy', 'policies')} indexed.`);
-  for (const { path, reason } of skipped) yield warning(`${path} is skipped: ${reason}.`);
+  for (const { path, reason } of bot.library.skipped) yield warning(`${path} is skipped: ${reason}.`);
   for (const id of settings.guests.documents) {
     if (!documents.some((document) => document.id === id))
       yield problem(`guests.documents names "${id}", which is not a document. See "policybot policies".`);

@@ -8,13 +8,8 @@ import { type CommonOptions, indexPolicies, type Project } from '../project.ts';
 export async function policies(project: Project, options: CommonOptions): Promise<void> {
   const { library } = project.bot;
   await indexPolicies(project);
-  const { served, skipped, versions } = library.snapshot;
-  const day = today(project.bot);
-  const documents = served.map(({ document, passageCount }) => ({
-    ...document,
-    passages: passageCount,
-    in_force: versions.isInForce(document, day),
-  }));
+  const { skipped } = library;
+  const { documents, unknownPredecessors } = library.inventory(today(project.bot));
   const warnings = [
     ...[
       ...groupBy(
@@ -24,7 +19,7 @@ export async function policies(project: Project, options: CommonOptions): Promis
     ]
       .filter(([, files]) => files.length > 1)
       .map(([id, files]) => `${files.map(({ path }) => path).join(' and ')} are all served under the id ${id}.`),
-    ...versions.unknown.map(({ id, name }) => `${id} supersedes "${name}", which is not here.`),
+    ...unknownPredecessors.map(({ id, name }) => `${id} supersedes "${name}", which is not here.`),
   ];
 
   show(options, { documents, skipped, warnings }, () => {

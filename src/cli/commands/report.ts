@@ -54,8 +54,8 @@ async function post({ bot: { db }, environment, dataDir }: Project, report: Repo
   outbox?.resume();
   const isWaiting = () => posts.some((item) => deliveryOf(db, item.key)?.waiting);
   for (let waited = 0; isWaiting() && waited < WAIT_FOR_POST_MS; waited += 50) await setTimeout(50);
-  if (!isWaiting()) await Promise.race([outbox?.lanes.idle(channel), setTimeout(5000, undefined, { ref: false })]);
-  await outbox?.lanes.stop();
+  if (!isWaiting()) await Promise.race([outbox?.queues.idle(channel), setTimeout(5000, undefined, { ref: false })]);
+  await outbox?.queues.stop();
   unlock?.();
 
   if (isWaiting()) warn('Slack has not taken the report yet. It is stored, and the bot will post it when it can.');

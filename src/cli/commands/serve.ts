@@ -9,7 +9,7 @@ import { untilTerminated } from '../output/terminal.ts';
 import { type Project, requirePolicies } from '../project.ts';
 
 /** Starts the bot, and holds the lock that keeps a second one off the same data until it stops. */
-export async function startServing(project: Project, log: Log, patience = WHILE_SERVING): Promise<Serving> {
+export async function startServing(project: Project, log: Log, grace = WHILE_SERVING): Promise<Serving> {
   const { bot, settings, environment, evalsDir, policiesDir, dataDir } = project;
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = environment;
   if (!botToken || !(appToken || signingSecret)) {
@@ -24,11 +24,11 @@ export async function startServing(project: Project, log: Log, patience = WHILE_
     await refreshInBackground(bot.library.index, location);
     requirePolicies(project);
     await bot.config.claude?.warmUp();
-    for (const skipped of bot.library.snapshot.skipped) log.warn({ path: skipped.path }, 'policies.skipped');
+    for (const skipped of bot.library.skipped) log.warn({ path: skipped.path }, 'policies.skipped');
     const serving = await serveSlack({
       bot,
       log,
-      folder: { location, patience },
+      folder: { location, grace },
       reviewersNeeded: settings.review.reviewers,
       transport: {
         botToken,

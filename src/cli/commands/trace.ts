@@ -3,11 +3,11 @@ import { viewRun } from '../../conversations/visibility.ts';
 import { latestEvalId, loadEvalRun, trialOfRun } from '../../evals/history.ts';
 import { describeGrade } from '../../evals/types.ts';
 import { stepsReport } from '../../report/steps.ts';
+import { latestRunId } from '../../runs/runs.ts';
 import { wallClock } from '../../support/dates.ts';
 import { InputError } from '../../support/errors.ts';
 import { clip, count, dollars, duration, oneLine } from '../../support/text.ts';
 import { describeSpan } from '../../traces/describe.ts';
-import { latestRunId } from '../../traces/runs.ts';
 import { headedTable, show, styled, table } from '../output/terminal.ts';
 import type { CommonOptions, Project } from '../project.ts';
 

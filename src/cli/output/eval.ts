@@ -1,4 +1,4 @@
-import { VERDICTS } from '../../evals/compare.ts';
+import { BASELINE_VERDICTS } from '../../evals/compare.ts';
 import type { Assessment } from '../../evals/gate.ts';
 import { describeRate, RATE_CAVEAT } from '../../evals/summary.ts';
 import { BUCKETS, type Bucket, type CaseRun, tallyOf } from '../../evals/types.ts';
@@ -82,7 +82,7 @@ function outline({ run, comparison, summary, gate, incomplete, threshold }: Asse
     ...named('Confidently wrong', summary.confidentlyWrong),
     ...(comparison
       ? [
-          ['Verdict', `${VERDICTS[comparison.verdict]} (${comparison.verdict})`],
+          ['Verdict', `${BASELINE_VERDICTS[comparison.verdict]} (${comparison.verdict})`],
           [
             'Baseline',
             `${percent(comparison.before, 1)} → ${percent(comparison.after, 1)} on ${count(comparison.paired, 'paired case')}, p = ${comparison.p.toFixed(4)}`,

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { viewRun } from '../../conversations/visibility.ts';
-import { compare, VERDICTS } from '../../evals/compare.ts';
+import { BASELINE_VERDICTS, compare } from '../../evals/compare.ts';
 import { storedComparison } from '../../evals/history.ts';
 import { redactFor } from '../../evals/redact.ts';
 import { regrade } from '../../evals/regrade.ts';
@@ -51,7 +51,7 @@ export const comparePage: PageMaker = async (site, request) => {
 
   const body = html`${card(
     isOwn
-      ? VERDICTS[comparison.verdict]
+      ? BASELINE_VERDICTS[comparison.verdict]
       : `${count(moved.length, 'case')} ${moved.length === 1 ? 'differs' : 'differ'}`,
     html`<p><b>A</b> is <a href="/evals/${first.id}">${nameOfRun(site, first)}</a>, and <b>B</b> is <a href="/evals/${second.id}">${nameOfRun(site, second)}</a>.</p>
 <p>${percent(comparison.before, 1)} → ${percent(comparison.after, 1)} on ${count(comparison.paired, 'shared case')}, p = ${comparison.p.toFixed(4)}. Changed: ${comparison.changes.join(', ') || 'nothing in the build'}.</p>`,

@@ -19,10 +19,9 @@ const formSchema = z.object({
 });
 
 function form({ bot, viewer }: Site, filled: z.input<typeof formSchema> = {}, problem?: string): Page {
-  const countries = unique([...bot.library.snapshot.countries, ...commonCountries()]).map((code): [string, string] => [
-    code,
-    countryName(code),
-  ]);
+  const countries = unique([...bot.library.openScopes.countries, ...commonCountries()]).map(
+    (code): [string, string] => [code, countryName(code)],
+  );
   const types = bot.library.shelf(viewer, today(bot)).workerTypes.map((type): [string, string] => [type, type]);
   const body = card(
     '',

@@ -1,5 +1,5 @@
+import type { Audiences } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
-import type { Audiences } from '../../traces/runs.ts';
 import { type Case, caseShape } from './schema.ts';
 
 export interface Origin {

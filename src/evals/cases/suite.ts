@@ -2,11 +2,9 @@ import { existsSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
 import type { Bot } from '../../conversations/answer.ts';
 import { mergeAudiences } from '../../conversations/visibility.ts';
-import type { Snapshot } from '../../policies/snapshot.ts';
 import { COMMON_WORKER_TYPES } from '../../policies/worker-types.ts';
 import { InputError } from '../../support/errors.ts';
 import { didYouMean } from '../../support/text.ts';
-import type { Audiences } from '../../traces/runs.ts';
 import { caseFilesIn, readCaseFiles } from './files.ts';
 import { type PromotedCase, promotedCases } from './promoted.ts';
 import { askingKey, type Case } from './schema.ts';
@@ -15,10 +13,6 @@ import { askingKey, type Case } from './schema.ts';
 export type SuiteCase = PromotedCase;
 
 export const readFileCases = (evalsDir: string): Promise<Case[]> => readCaseFiles(caseFilesIn(evalsDir));
-
-/** Read afresh each time, since a source may have been restricted after its case was written. */
-export const sourceAudiences = ({ restricted }: Snapshot, item: Case): Audiences =>
-  restricted.filter(({ id }) => item.must_cite.includes(id)).map(({ audience }) => audience);
 
 /** The files' cases and the database's, retired ones too. Where both have an id, the database's copy wins. */
 export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): SuiteCase[] {
@@ -32,10 +26,10 @@ export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): S
     createdAt: 0,
   }));
   const byId = new Map([...fromFiles, ...promotedCases(bot.db)].map((entry) => [entry.case.id, entry]));
-  const { snapshot } = bot.library;
   return [...byId.values()].map((entry) => ({
     ...entry,
-    audiences: mergeAudiences([...entry.audiences, ...sourceAudiences(snapshot, entry.case)]),
+    // Read afresh each time, since a source may have been restricted after its case was written.
+    audiences: mergeAudiences([...entry.audiences, ...bot.library.audiencesOf(entry.case.must_cite)]),
   }));
 }
 
@@ -60,7 +54,7 @@ export interface Suite {
 
 /** A mistyped worker type hides every scoped document, and the case would then test nothing. */
 function checkAsker({ library }: Bot, { id, worker_type: type }: Case): void {
-  const known = [...COMMON_WORKER_TYPES, ...library.snapshot.workerTypes];
+  const known = [...COMMON_WORKER_TYPES, ...library.openScopes.workerTypes];
   if (type && !known.includes(type) && known.some((name) => distance(name, type) <= 2)) {
     throw new InputError(
       `Case "${id}" has the worker type "${type}", which no policy names.${didYouMean(type, known)}`,

@@ -1,9 +1,9 @@
 import PQueue from 'p-queue';
 import * as z from 'zod';
 import { mayView, type Viewer } from '../../conversations/visibility.ts';
+import type { Audiences } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';
-import type { Audiences } from '../../traces/runs.ts';
 import { readRecords } from '../cases/formats.ts';
 import { agreementOf } from '../statistics/agreement.ts';
 import type { Judge } from './judge.ts';

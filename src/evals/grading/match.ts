@@ -1,7 +1,7 @@
 import { normaliseFigures } from '../../agent/checks/figures.ts';
 import { withoutMarkers } from '../../agent/types.ts';
 import { MONTHS } from '../../support/dates.ts';
-import { remembering } from '../../support/lists.ts';
+import { memoize } from '../../support/lists.ts';
 import { escapeRegExp } from '../../support/text.ts';
 
 const MONTH = MONTHS.join('|').toLowerCase();
@@ -26,7 +26,7 @@ function normalise(text: string): string {
     .trim();
 }
 
-const patternFor = remembering(10_000, (phrase) => {
+const patternFor = memoize(10_000, (phrase) => {
   const wanted = normalise(phrase);
   // A hyphen may be a space or nothing, and a space may be a hyphen. Digits never run together.
   const body = escapeRegExp(wanted)

@@ -8,7 +8,7 @@ import type { Folder, FolderFile } from './folder.ts';
 import type { FileRow } from './index-file.ts';
 import { BadMetadata } from './metadata.ts';
 import { parseFile } from './parse-file.ts';
-import { folderStamp, type Patience } from './refresh.ts';
+import { folderStamp, type GracePeriods } from './refresh.ts';
 import { removeFile, storeFile, withholdFile } from './write.ts';
 
 const FILES_PER_COMMIT = 200;
@@ -43,10 +43,10 @@ function fail(why: string): never {
 }
 
 /** Brings the index in line with the folder, reading only the files that changed. */
-export async function updateIndex(index: Database, dir: string, folder: Folder, patience: Patience): Promise<void> {
+export async function updateIndex(index: Database, dir: string, folder: Folder, grace: GracePeriods): Promise<void> {
   const now = Date.now();
   const isYoungerThan = (file: FolderFile, ms: number) => ms > 0 && Math.abs(now - file.changedAt) < ms;
-  if (folder.catalogs.some((catalog) => isYoungerThan(catalog, patience.settleMs))) return;
+  if (folder.catalogs.some((catalog) => isYoungerThan(catalog, grace.settleMs))) return;
 
   const catalog = catalogOf(dir, folder);
   const indexed = new Map(index.all<FileRow>('SELECT path, stamp, problem FROM files').map((row) => [row.path, row]));
@@ -65,13 +65,13 @@ export async function updateIndex(index: Database, dir: string, folder: Folder, 
       if (old?.stamp === stamp) continue;
       // A change of audience in the catalogue waits for nothing.
       const mayWait = (ms: number) => isYoungerThan(file, ms) && (!old || old.stamp.endsWith(described));
-      if (mayWait(patience.settleMs)) {
+      if (mayWait(grace.settleMs)) {
         complete = false;
         continue;
       }
       const parsed = await parseFile(dir, file, fields);
       if ('document' in parsed) writes.push(() => storeFile(index, stamp, parsed, knownWords));
-      else if (!(parsed.error instanceof BadMetadata) && mayWait(patience.brokenMs)) complete = false;
+      else if (!(parsed.error instanceof BadMetadata) && mayWait(grace.brokenMs)) complete = false;
       else writes.push(() => withholdFile(index, { path: file.path, stamp }, reasonOf(parsed.error), parsed.remains));
     } catch (error) {
       writes.push(() => withholdFile(index, { path: file.path, stamp: '' }, reasonOf(error)));

@@ -1,11 +1,11 @@
 import { constants, setPriority } from 'node:os';
 import { type IndexLocation, openIndex } from './index-file.ts';
-import { type Patience, refreshIndex } from './refresh.ts';
+import { type GracePeriods, refreshIndex } from './refresh.ts';
 
 // Answering comes first.
 setPriority(constants.priority.PRIORITY_LOW);
 
-const { location, patience }: { location: IndexLocation; patience: Patience } = JSON.parse(process.argv[2] ?? '');
+const { location, grace }: { location: IndexLocation; grace: GracePeriods } = JSON.parse(process.argv[2] ?? '');
 const index = openIndex(location);
-await refreshIndex(index, location.policiesDir, patience);
+await refreshIndex(index, location.policiesDir, grace);
 index.close();

@@ -12,7 +12,7 @@ export interface PostingList {
 
 /**
  * FTS5 finds the occurrences and `rank.ts` scores them, since FTS5's own bm25() can neither
- * weigh a synonym below the asker's word nor count several synonyms as one idea.
+ * weigh a synonym below the asker's word nor count several synonyms as one concept.
  */
 export class Postings {
   readonly #index: Database;

@@ -7,14 +7,14 @@ const LATER_SYNONYM_DECAY = 0.95;
 const LAST_WORD_WEIGHT = 0.3;
 const INSIDE_PHRASE_WEIGHT = 0.5;
 const FILLER_WEIGHT = 0.5;
-/** For an idea that two parts of the query both have. */
+/** For a concept that two parts of the query both have. */
 const REPEAT_BONUS = 0.3;
 const LONGEST_PHRASE = 4;
-const MAX_IDEAS = 150;
+const MAX_CONCEPTS = 150;
 const MAX_WORDINGS = 24;
 
 /** One thing that a question is about, with every wording that a policy might use for it. */
-export interface Idea {
+export interface Concept {
   /** As the asker wrote it. */
   said: string;
   /** Its name in the glossary, if it has one. */
@@ -22,7 +22,7 @@ export interface Idea {
   weight: number;
   wordings: Wording[];
   /** For a word inside a phrase that the glossary knows: that phrase. */
-  partOf?: Idea;
+  partOf?: Concept;
 }
 
 export interface Wording {
@@ -44,17 +44,17 @@ export interface QueryPart {
   weight: number;
 }
 
-export function ideasIn(parts: QueryPart[], vocabulary: Vocabulary): Idea[] {
-  const ideas = new Map<string, Idea>();
+export function conceptsIn(parts: QueryPart[], vocabulary: Vocabulary): Concept[] {
+  const concepts = new Map<string, Concept>();
   for (const part of parts) {
-    for (const [phrase, idea] of ideasInPart(part, vocabulary)) {
-      const known = ideas.get(phrase);
+    for (const [phrase, concept] of conceptsInPart(part, vocabulary)) {
+      const known = concepts.get(phrase);
       if (known)
-        known.weight = Math.max(known.weight, idea.weight) + REPEAT_BONUS * Math.min(known.weight, idea.weight);
-      else ideas.set(phrase, idea);
+        known.weight = Math.max(known.weight, concept.weight) + REPEAT_BONUS * Math.min(known.weight, concept.weight);
+      else concepts.set(phrase, concept);
     }
   }
-  return [...ideas.values()];
+  return [...concepts.values()];
 }
 
 function entriesFor(phrase: string, { glossaries }: Vocabulary): GlossaryEntry[] {
@@ -81,25 +81,25 @@ function wordingsOf(said: string, phrase: string, vocabulary: Vocabulary): Wordi
     .filter(({ rarity }) => rarity > 0);
 }
 
-function ideasInPart({ text, weight }: QueryPart, vocabulary: Vocabulary): Map<string, Idea> {
+function conceptsInPart({ text, weight }: QueryPart, vocabulary: Vocabulary): Map<string, Concept> {
   const isKnown = (word: string) =>
     isStopWord(word) || entriesFor(termOf(word), vocabulary).length > 0 || vocabulary.rarity(termOf(word)) > 0;
   const words = wordsOf(text).map((word) => (isKnown(word) ? word : (vocabulary.repair(word) ?? word)));
-  const ideas = new Map<string, Idea>();
+  const concepts = new Map<string, Concept>();
 
-  let lastPhrase: Idea | undefined;
+  let lastPhrase: Concept | undefined;
 
   const add = (part: string[], insidePhrase: boolean) => {
     const [said, phrase] = [part.join(' '), termsOfWords(part).join(' ')];
-    if (ideas.has(phrase) || ideas.size >= MAX_IDEAS) return;
+    if (concepts.has(phrase) || concepts.size >= MAX_CONCEPTS) return;
     const wordings = wordingsOf(said, phrase, vocabulary);
     const isSmallTalk = part.every((word) => isStopWord(word) || isFiller(word));
     // A place says whose rule is wanted, not what about.
     const share = isSmallTalk || countriesIn(said).length ? FILLER_WEIGHT : insidePhrase ? INSIDE_PHRASE_WEIGHT : 1;
     const topic = entriesFor(phrase, vocabulary)[0]?.topic;
-    const idea = { said, topic, weight: weight * share, wordings, partOf: insidePhrase ? lastPhrase : undefined };
-    ideas.set(phrase, idea);
-    if (part.length > 1) lastPhrase = idea;
+    const concept = { said, topic, weight: weight * share, wordings, partOf: insidePhrase ? lastPhrase : undefined };
+    concepts.set(phrase, concept);
+    if (part.length > 1) lastPhrase = concept;
   };
 
   let phraseEnd = 0;
@@ -111,13 +111,13 @@ function ideasInPart({ text, weight }: QueryPart, vocabulary: Vocabulary): Map<s
     }
     if (!isStopWord(word)) add([word], start < phraseEnd);
   }
-  return ideas;
+  return concepts;
 }
 
-/** A short name for what a question is about: the glossary's name for its idea that the handbook says least about. */
-export function topicOf(ideas: Idea[]): string {
-  const novelty = ({ weight, wordings, topic, said }: Idea) =>
+/** A short name for what a question is about: the glossary's name for its concept that the handbook says least about. */
+export function topicOf(concepts: Concept[]): string {
+  const novelty = ({ weight, wordings, topic, said }: Concept) =>
     weight * ((wordings[0]?.weight === 1 ? wordings[0].rarity : 10) + (topic ? 3 : 0) + said.length / 20);
-  const [main] = ideas.filter(({ said }) => !/^\d+$/.test(said)).sort((a, b) => novelty(b) - novelty(a));
+  const [main] = concepts.filter(({ said }) => !/^\d+$/.test(said)).sort((a, b) => novelty(b) - novelty(a));
   return main?.topic ?? main?.said ?? 'other';
 }

@@ -1,5 +1,5 @@
 import type { Snapshot } from '../snapshot.ts';
-import type { Idea } from './query.ts';
+import type { Concept } from './query.ts';
 
 const SATURATION = 1.5;
 const LENGTH_PENALTY = 0.4;
@@ -8,7 +8,7 @@ const DOCUMENT_LENGTH_PENALTY = 0.75;
 const DOCUMENT_SHARE = 0.5;
 const FURTHER_WORDING_SHARE = 0.4;
 
-/** Adds up ideas. Within one idea the best wording counts in full, and the others a little. */
+/** Adds up concepts. Within one concept the best wording counts in full, and the others a little. */
 class Scores {
   readonly total: Float32Array;
   readonly #best: Float32Array;
@@ -27,7 +27,7 @@ class Scores {
     if (score > best) this.#best[id] = score;
   }
 
-  nextIdea(): void {
+  nextConcept(): void {
     for (const id of this.#touched) this.#best[id] = 0;
     this.#touched = [];
   }
@@ -37,17 +37,17 @@ const saturate = (count: number, k: number, b: number, relativeLength: number) =
   (count * (k + 1)) / (count + k * (1 - b + b * relativeLength));
 
 /**
- * BM25 over ideas, for each passage, plus a share of the same for its document.
+ * BM25 over concepts, for each passage, plus a share of the same for its document.
  * `boosts` has a factor for each document: 0 leaves it out.
  */
-export function rank(snapshot: Snapshot, ideas: Idea[], boosts: Float32Array, limit: number) {
+export function rank(snapshot: Snapshot, concepts: Concept[], boosts: Float32Array, limit: number) {
   const { documentOf, passageLengths, documentLengths } = snapshot;
   const passages = new Scores(documentOf.length);
   const documents = new Scores(boosts.length);
 
-  for (const idea of ideas) {
-    for (const wording of idea.wordings) {
-      const weight = idea.weight * wording.weight * wording.rarity;
+  for (const concept of concepts) {
+    for (const wording of concept.wordings) {
+      const weight = concept.weight * wording.weight * wording.rarity;
       const list = snapshot.postings.of(wording.phrase);
       let inDocument = 0;
       for (let i = 0; i < list.passages.length; i++) {
@@ -63,8 +63,8 @@ export function rank(snapshot: Snapshot, ideas: Idea[], boosts: Float32Array, li
         inDocument = 0;
       }
     }
-    passages.nextIdea();
-    documents.nextIdea();
+    passages.nextConcept();
+    documents.nextConcept();
   }
 
   const best: { id: number; score: number }[] = [];

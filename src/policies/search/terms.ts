@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { remembering } from '../../support/lists.ts';
+import { memoize } from '../../support/lists.ts';
 
 /** Left out of the index and of phrases alike, so "take a break" matches "take your break". */
 const DETERMINERS = new Set('a an the my our your his her their'.split(' '));
@@ -49,7 +49,7 @@ export function wordsOf(text: string): string[] {
   return (plain.match(isAscii ? /[a-z\d]+/g : /[\p{L}\p{N}]+/gu) ?? []).filter((word) => !DETERMINERS.has(word));
 }
 
-export const termOf = remembering(50_000, (word) => {
+export const termOf = memoize(50_000, (word) => {
   const american = word.replace(/(?<=\w{4})is(?=e[ds]?$|ing$|ations?$)/, 'iz').replace(/(?<=\w{3})our(?=s?$)/, 'or');
   return word.length > 40 ? word.slice(0, 40) : (OWN_STEMS.exec(word)?.[0] ?? stemmer(american));
 });

@@ -5,7 +5,7 @@ import { problemWithQuestion } from '../../conversations/answer.ts';
 import { exchangeOf } from '../../conversations/threads.ts';
 import { Refusal } from '../../feedback/desk.ts';
 import { REASONS, shareRun } from '../../feedback/signals.ts';
-import { loadRun } from '../../traces/runs.ts';
+import { loadRun } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
 import type { Vote } from '../events/jobs.ts';
 import { offerToShare, whisper } from '../news.ts';
@@ -82,12 +82,13 @@ export function answerListeners(context: Context): Listeners {
       },
       share(click) {
         const [runId = '', mark] = click.value.split(' ');
-        const fate = shareRun(desk, runId, click.user, (flags) => previewMark(flags) === mark);
-        if (fate === 'refused') throw new Refusal('Only the person who asked can share this.');
+        const status = shareRun(desk, runId, click.user, (flags) => previewMark(flags) === mark);
+        if (status === 'refused') throw new Refusal('Only the person who asked can share this.');
         const inDm = click.channel?.startsWith('D') && click.channel !== exchangeOf(db, runId)?.channel;
-        if (fate === 'changed') return void offerToShare(context, runId, { key: click.id, inDm });
-        if (inDm) return void outbox.post({ key: `shared ${click.value}`, channel: click.user, ...flagReceipt(fate) });
-        return void whisper(context, runId, click.user, { key: `shared ${click.value}`, ...flagReceipt(fate) });
+        if (status === 'changed') return void offerToShare(context, runId, { key: click.id, inDm });
+        if (inDm)
+          return void outbox.post({ key: `shared ${click.value}`, channel: click.user, ...flagReceipt(status) });
+        return void whisper(context, runId, click.user, { key: `shared ${click.value}`, ...flagReceipt(status) });
       },
       ask_person(click) {
         const run = ownRun(click.user, click.value);

@@ -1,6 +1,6 @@
 import { setBaseline } from '../../evals/baseline.ts';
 import { audit } from '../../feedback/audit.ts';
-import type { Candidate, Verdict } from '../../feedback/candidates.ts';
+import type { Candidate, ReviewVerdict } from '../../feedback/candidates.ts';
 import { cardFor, shelfFor, visibleRuns } from '../../feedback/card.ts';
 import { type CaseForm, formOf } from '../../feedback/case-form.ts';
 import { caseFor, editCase, findCase, setRetired } from '../../feedback/cases.ts';
@@ -17,12 +17,12 @@ import { cardView, newAnswerView, outcomeView, teachView } from '../views/card.t
 import { caseFormView, type Purpose, purposeSchema, readCaseForm } from '../views/case-form.ts';
 import type { HomePlace } from '../views/review-home.ts';
 import { showHome } from './home.ts';
-import { forReviewers, type Interaction, type Listeners, type Outcome } from './router.ts';
+import { type ActionResult, forReviewers, type Interaction, type Listeners } from './router.ts';
 
 const REWORDINGS_KEPT_MS = 30 * 60_000;
 const BLANK_FORM: CaseForm = { question: '', mustSay: [], mustNotSay: [], correction: '' };
 
-type ReviewListener = (interaction: Interaction, reviewer: Reviewer) => Outcome | undefined;
+type ReviewListener = (interaction: Interaction, reviewer: Reviewer) => ActionResult | undefined;
 
 export function reviewListeners(context: Context): Listeners {
   const { desk, api, outbox } = context;
@@ -37,7 +37,7 @@ export function reviewListeners(context: Context): Listeners {
   const formView = ({ viewer }: Reviewer, form: CaseForm, purpose: Purpose) =>
     caseFormView(bot, shelfFor(desk, viewer), form, purpose);
 
-  function nextStep(candidate: Candidate, reviewer: Reviewer): Outcome {
+  function nextStep(candidate: Candidate, reviewer: Reviewer): ActionResult {
     const later = refresh(reviewer);
     if (!awaitsCaseFrom(bot.db, candidate, reviewer.id)) {
       const added = findCase(desk, candidate.case_id, reviewer.viewer);
@@ -112,7 +112,7 @@ export function reviewListeners(context: Context): Listeners {
 
   const forms: Record<string, ReviewListener> = {
     verdict: ({ about, values }, reviewer) =>
-      nextStep(giveVerdict(desk, Number(about), reviewer, values.verdict as Verdict), reviewer),
+      nextStep(giveVerdict(desk, Number(about), reviewer, values.verdict as ReviewVerdict), reviewer),
     case({ about, values }, reviewer) {
       const purpose = purposeSchema.parse(about);
       const form = readCaseForm(shelfFor(desk, reviewer.viewer), values);

@@ -43,7 +43,7 @@ export interface Interaction {
   values: Record<string, string | undefined>;
 }
 
-export interface Outcome {
+export interface ActionResult {
   modal?: ModalView;
   /** Whether the modal takes the place of the one that the button is in. */
   replace?: boolean;
@@ -51,7 +51,7 @@ export interface Outcome {
   later?(): Promise<unknown>;
 }
 
-export type Listener = (interaction: Interaction) => Outcome | undefined | Promise<Outcome | undefined>;
+export type Listener = (interaction: Interaction) => ActionResult | undefined | Promise<ActionResult | undefined>;
 
 export interface Listeners {
   buttons: Record<string, Listener>;
@@ -102,7 +102,7 @@ export const forReviewers =
     return listener(interaction, reviewer);
   };
 
-async function outcomeOf(listener: Listener, interaction: Interaction): Promise<Outcome> {
+async function resultOf(listener: Listener, interaction: Interaction): Promise<ActionResult> {
   try {
     return (await listener(interaction)) ?? {};
   } catch (error) {
@@ -117,7 +117,7 @@ export function route(app: App, { api }: Context, { buttons, forms }: Listeners)
     // Ids must differ within a block, so several buttons with one listener carry a suffix.
     app.action(new RegExp(`^${id}(#|$)`), async ({ body, ack }) => {
       const interaction = narrow(body);
-      const { modal: view, replace, later } = await outcomeOf(listener, interaction);
+      const { modal: view, replace, later } = await resultOf(listener, interaction);
       await ack();
       const { views } = api.quick;
       if (view && replace && interaction.viewId) await views.update({ view_id: interaction.viewId, view });
@@ -128,7 +128,7 @@ export function route(app: App, { api }: Context, { buttons, forms }: Listeners)
   for (const [id, listener] of Object.entries(forms)) {
     app.view(id, async ({ body, ack }) => {
       try {
-        const { modal: view, later } = await outcomeOf(listener, narrow(body));
+        const { modal: view, later } = await resultOf(listener, narrow(body));
         await (view ? ack({ response_action: 'update', view }) : ack());
         await later?.();
       } catch (error) {

@@ -6,7 +6,7 @@ import { alsoAsks, classifyDirectMessage, classifyReply } from '../../feedback/r
 import { cuesIn, turnMeantBy } from '../../feedback/reply-cues.ts';
 import { correctionAt, recordSignal, removeCorrection } from '../../feedback/signals.ts';
 import { rewordRun } from '../../privacy/erase.ts';
-import { type FullRun, runsWithText } from '../../traces/runs.ts';
+import { type FullRun, runsWithText } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../news.ts';
 import type { Person } from '../people.ts';
@@ -34,7 +34,7 @@ async function hear(context: Context, said: Said): Promise<Heard> {
   const { channel, thread } = said;
   const isDm = channel.startsWith('D');
   // The thread may hang under an answer whose timestamp the outbox has yet to find.
-  if (thread && isDm && !exchangesIn(db, channel, thread).length) await context.outbox.lanes.idle(channel);
+  if (thread && isDm && !exchangesIn(db, channel, thread).length) await context.outbox.queues.idle(channel);
   const earlier =
     thread || isDm
       ? exchangesIn(db, channel, thread ?? null).filter(({ at }) => thread || at > now() - DM_MEMORY_MS)
@@ -90,8 +90,15 @@ async function intentOf(
 
 function recordCorrection(context: Context, runId: string, { said, text }: Heard, at: number): void {
   const message = messageKey(said.channel, said.ts);
-  const fate = recordSignal(context.desk, { run_id: runId, person: said.user, message, kind: 'correction', text, at });
-  tellFlagger(context, { runId, person: said.user, fate, key: `${message} ${at}`, thread: said.thread });
+  const status = recordSignal(context.desk, {
+    run_id: runId,
+    person: said.user,
+    message,
+    kind: 'correction',
+    text,
+    at,
+  });
+  tellFlagger(context, { runId, person: said.user, status, key: `${message} ${at}`, thread: said.thread });
 }
 
 /** Where the bot may speak. Undefined for anyone or anywhere outside the organisation. */

@@ -2,7 +2,7 @@ import { usesModel } from '../../agent/agents.ts';
 import { isSensitive } from '../../agent/sensitive.ts';
 import { answerQuestion, problemWithQuestion } from '../../conversations/answer.ts';
 import { type Exchange, historyFrom, runsAskedBy, saveExchange } from '../../conversations/threads.ts';
-import type { FullRun } from '../../traces/runs.ts';
+import type { FullRun } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
 import type { Person } from '../people.ts';
 import { answerMessage } from '../views/answer.ts';

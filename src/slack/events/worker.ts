@@ -14,16 +14,16 @@ async function onVote(
   { channel, ts = '', user, vote, withdrawn, reason, text, at, ...given }: Vote,
 ): Promise<void> {
   const { desk, outbox, people } = context;
-  if (!given.runId && !outbox.runAt(channel, ts)) await outbox.lanes.idle(channel);
+  if (!given.runId && !outbox.runAt(channel, ts)) await outbox.queues.idle(channel);
   const runId = given.runId ?? outbox.runAt(channel, ts);
   if (!runId || !people.isServed(await people.person(user))) return;
   const current = voteOf(desk.bot.db, runId, user);
   // Taking back a 👎 leaves a later 👍 standing.
   if (withdrawn && current && current.kind !== vote) return;
-  const fate = recordSignal(desk, { run_id: runId, person: user, kind: withdrawn ? 'none' : vote, reason, text, at });
+  const status = recordSignal(desk, { run_id: runId, person: user, kind: withdrawn ? 'none' : vote, reason, text, at });
   const standing = voteOf(desk.bot.db, runId, user);
   if (standing?.kind === 'down')
-    tellFlagger(context, { runId, person: user, fate, key: `${runId} ${user} ${standing.at}`, vote: standing });
+    tellFlagger(context, { runId, person: user, status, key: `${runId} ${user} ${standing.at}`, vote: standing });
 }
 
 /** Deleting a message in Slack deletes our copy. */

@@ -2,7 +2,7 @@ import type { Database } from '../../store/database.ts';
 import { DAY_MS } from '../../support/dates.ts';
 import { errorFields, type Log } from '../../support/log.ts';
 import { isSlackError } from './api.ts';
-import { Lanes } from './lanes.ts';
+import { SerialQueues } from './serial-queues.ts';
 
 const JOBS_AT_ONCE = 100;
 const TRIES_FOR_OUR_OWN_FAULTS = 3;
@@ -27,7 +27,7 @@ export interface Worker<Job> {
 /** What Slack was told we have. A job is stored before its ack, and its content is dropped once it is done. */
 export class Inbox<Job> {
   readonly #db: Database;
-  readonly lanes: Lanes;
+  readonly queues: SerialQueues;
 
   constructor(db: Database, log: Log, worker: Worker<Job>) {
     this.#db = db;
@@ -48,12 +48,12 @@ export class Inbox<Job> {
       }
       db.run('UPDATE inbox SET job = NULL, person = NULL WHERE id = ?', row.id);
     };
-    this.lanes = new Lanes({ concurrency: JOBS_AT_ONCE, hasWork: (lane) => this.isWaiting(lane), step, log });
+    this.queues = new SerialQueues({ concurrency: JOBS_AT_ONCE, hasWork: (lane) => this.isWaiting(lane), step, log });
   }
 
   add({ key, lane, person, job }: Envelope<Job>): void {
     const sql = 'INSERT OR IGNORE INTO inbox (key, lane, person, job, received_at) VALUES (?, ?, ?, ?, ?)';
-    if (this.#db.run(sql, key, lane, person ?? null, JSON.stringify(job), Date.now()).changes) this.lanes.wake(lane);
+    if (this.#db.run(sql, key, lane, person ?? null, JSON.stringify(job), Date.now()).changes) this.queues.wake(lane);
   }
 
   isWaiting(lane: string): boolean {
@@ -71,7 +71,7 @@ export class Inbox<Job> {
   /** Takes up what an earlier process left. */
   resume(): void {
     for (const lane of this.#db.column<string>('SELECT DISTINCT lane FROM inbox WHERE job IS NOT NULL'))
-      this.lanes.wake(lane);
+      this.queues.wake(lane);
   }
 
   prune(): void {

@@ -6,7 +6,7 @@ import { fingerprint } from '../../support/ids.ts';
 import type { Log } from '../../support/log.ts';
 import { inMessages, plainer } from '../views/messages.ts';
 import { errorCode, isRateLimit, isRefusal, type SlackApi } from './api.ts';
-import { Lanes } from './lanes.ts';
+import { SerialQueues } from './serial-queues.ts';
 
 const POSTS_AT_ONCE = 32;
 const CLOCK_SKEW_SECONDS = 600;
@@ -68,19 +68,24 @@ export class Outbox {
   readonly #db: Database;
   readonly #api: SlackApi;
   readonly #log?: Log;
-  readonly lanes: Lanes;
+  readonly queues: SerialQueues;
 
   constructor(db: Database, api: SlackApi, log?: Log) {
     this.#db = db;
     this.#api = api;
     this.#log = log;
     const hasWork = (channel: string) => this.isWaiting(channel);
-    this.lanes = new Lanes({ concurrency: POSTS_AT_ONCE, hasWork, step: (channel) => this.#sendNext(channel), log });
+    this.queues = new SerialQueues({
+      concurrency: POSTS_AT_ONCE,
+      hasWork,
+      step: (channel) => this.#sendNext(channel),
+      log,
+    });
   }
 
   post(post: Post): void {
     queuePost(this.#db, post);
-    this.lanes.wake(post.channel);
+    this.queues.wake(post.channel);
   }
 
   isWaiting(channel: string): boolean {
@@ -95,7 +100,7 @@ export class Outbox {
   /** Takes up what an earlier process, or a command, has queued. */
   resume(): void {
     for (const channel of this.#db.column<string>('SELECT DISTINCT channel FROM outbox WHERE post IS NOT NULL'))
-      this.lanes.wake(channel);
+      this.queues.wake(channel);
   }
 
   prune(): void {

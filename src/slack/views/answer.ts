@@ -1,8 +1,8 @@
 import type { KnownBlock } from '@slack/types';
 import { type Answer, type Citation, withoutMarkers } from '../../agent/types.ts';
 import { withoutTables } from '../../policies/sentences.ts';
+import type { FullRun } from '../../runs/runs.ts';
 import { clip } from '../../support/text.ts';
-import type { FullRun } from '../../traces/runs.ts';
 import type { SlackSettings } from '../context.ts';
 import { actions, button, note, plain, quoted } from './blocks.ts';
 import { escapeText, link, safeMarkdown, splitText } from './text.ts';

@@ -14,7 +14,7 @@ const ITEMS_SHOWN = 100;
 
 /** The policies' own countries first. */
 export function countryOptions({ library }: Bot, noneLabel: string, chosen?: string): PlainTextOption[] {
-  const codes = unique([...library.snapshot.countries, ...(chosen ? [chosen] : []), ...commonCountries()]).slice(
+  const codes = unique([...library.openScopes.countries, ...(chosen ? [chosen] : []), ...commonCountries()]).slice(
     0,
     LIMITS.options - 1,
   );
@@ -22,7 +22,7 @@ export function countryOptions({ library }: Bot, noneLabel: string, chosen?: str
 }
 
 export function workerTypeOptions({ library }: Bot, noneLabel: string, chosen?: string): PlainTextOption[] {
-  const types = unique([...COMMON_WORKER_TYPES, ...library.snapshot.workerTypes, ...(chosen ? [chosen] : [])]);
+  const types = unique([...COMMON_WORKER_TYPES, ...library.openScopes.workerTypes, ...(chosen ? [chosen] : [])]);
   return [
     option(noneLabel, NOT_SET),
     ...types.map((type) =>

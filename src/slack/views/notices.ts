@@ -1,16 +1,16 @@
 import type { KnownBlock, ModalView } from '@slack/types';
 import { describeScope } from '../../agent/citations.ts';
 import { subjectOf } from '../../feedback/card.ts';
-import { type Fate, REASONS, type Signal } from '../../feedback/signals.ts';
+import { type FlagStatus, REASONS, type Signal } from '../../feedback/signals.ts';
 import type { PolicyDocument } from '../../policies/types.ts';
+import type { RunText } from '../../runs/runs.ts';
 import { fingerprint } from '../../support/ids.ts';
-import type { RunText } from '../../traces/runs.ts';
 import { actions, button, field, modal, note, option, section, textBox, verbatim } from './blocks.ts';
 import { escapeText, link } from './text.ts';
 
 type Message = { text: string; blocks: KnownBlock[] };
 
-const RECEIPTS: Record<Fate, string> = {
+const RECEIPTS: Record<FlagStatus, string> = {
   queued: "Thanks. Reviewers will check this answer, without your name. If it's wrong, I'll post the correction here.",
   needs_share:
     "Thanks. This conversation is private, so reviewers see it only if the person who asked shares it. I've asked them.",
@@ -27,8 +27,8 @@ const voteButtons = (vote?: Signal) =>
       ]
     : [];
 
-export function flagReceipt(fate: Fate, vote?: Signal): Message {
-  const text = RECEIPTS[fate];
+export function flagReceipt(status: FlagStatus, vote?: Signal): Message {
+  const text = RECEIPTS[status];
   return { text, blocks: [section(text), ...(vote ? [actions(...voteButtons(vote))] : [])] };
 }
 

@@ -10,7 +10,6 @@ import { GAP_DAYS, gapsSince } from '../../feedback/gaps.ts';
 import { queueFor, reviewerAgreement } from '../../feedback/review.ts';
 import { likedRuns } from '../../feedback/signals.ts';
 import { addedTerms } from '../../policies/company-terms.ts';
-import { skippedFor } from '../../policies/snapshot.ts';
 import { ago, DAY_MS, wallClock } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
 import { clip, count, oneLine, percent } from '../../support/text.ts';
@@ -120,7 +119,7 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], k
       );
     case 'files':
       return listing(
-        skippedFor(library.snapshot, viewer.audiences),
+        library.skippedFor(viewer.audiences),
         ({ path, reason }) => section(`*${line(path)}* is not being used, because ${line(reason)}.`),
         'Every policy file is being used.',
       );
@@ -151,7 +150,7 @@ export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: Home
     todo: queue.todo.length,
     disputed: queue.disputed.length,
     waiting: queue.waiting.length,
-    files: skippedFor(desk.bot.library.snapshot, reviewer.viewer.audiences).length,
+    files: desk.bot.library.skippedFor(reviewer.viewer.audiences).length,
   };
   const tabs = placeSchema.shape.tab
     .unwrap()

@@ -1,4 +1,14 @@
-import { type Box, boxOf, edgesOf, holds, IDENTITY, type Matrix, multiply, type Run, thickness } from './geometry.ts';
+import {
+  type Box,
+  boxOf,
+  edgesOf,
+  holds,
+  IDENTITY,
+  type Matrix,
+  multiply,
+  type TextRun,
+  thickness,
+} from './geometry.ts';
 import { type Font, type Glyph, placeGlyphs } from './glyphs.ts';
 
 const MIN_READABLE_SIZE = 2;
@@ -18,7 +28,7 @@ export interface Canvas {
 }
 
 export interface Drawing {
-  runs: (Run & { angle: number })[];
+  runs: (TextRun & { angle: number })[];
   rules: Box[];
 }
 

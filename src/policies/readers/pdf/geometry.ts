@@ -7,7 +7,7 @@ export interface Box {
 }
 
 /** A word, or as much of one as was drawn in one go. `y` is its baseline. */
-export interface Run {
+export interface TextRun {
   text: string;
   left: number;
   right: number;
@@ -24,7 +24,7 @@ export interface Page {
   width: number;
   height: number;
   /** The visible text, in the order in which it was drawn. */
-  runs: Run[];
+  runs: TextRun[];
   /** Horizontal and vertical strokes, which may be the borders of tables. */
   rules: Box[];
 }
@@ -48,7 +48,7 @@ export function boxOf([a, b, c, d, e, f]: Matrix, [x0 = 0, y0 = 0, x1 = 0, y1 = 
   return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
 }
 
-export const holds = (box: Box, { left, right, y, size }: Run): boolean =>
+export const holds = (box: Box, { left, right, y, size }: TextRun): boolean =>
   (left + right) / 2 >= box.left &&
   (left + right) / 2 <= box.right &&
   y - size / 3 >= box.top &&

@@ -1,4 +1,4 @@
-import { type Matrix, multiply, type Run } from './geometry.ts';
+import { type Matrix, multiply, type TextRun } from './geometry.ts';
 
 export interface Font {
   name?: string;
@@ -19,7 +19,7 @@ export interface TextState {
   rise: number;
 }
 
-type Word = Omit<Run, 'isArtifact'> & { angle: number };
+type Word = Omit<TextRun, 'isArtifact'> & { angle: number };
 
 const BOLD_NAME = /bold|black|heavy|demi|-medi$|(?:cm|sf)bx/i;
 

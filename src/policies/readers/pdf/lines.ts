@@ -1,6 +1,6 @@
 import type { Link } from '../blocks.ts';
 import { linkTo, tidy } from '../plain.ts';
-import { commonest, type Run } from './geometry.ts';
+import { commonest, type TextRun } from './geometry.ts';
 
 /** Gaps, as a share of the font size. */
 const WORD_GAP = 0.12;
@@ -38,7 +38,7 @@ const clean = (text: string) =>
       .replace(/[\p{Cc}\uFFFF]/gu, ' '),
   );
 
-function toLine(all: Run[], page: number, drawsSpaces: boolean): Line {
+function toLine(all: TextRun[], page: number, drawsSpaces: boolean): Line {
   const words = all.filter((run) => run.text !== ' ');
   const y = commonest(
     words,
@@ -50,7 +50,7 @@ function toLine(all: Run[], page: number, drawsSpaces: boolean): Line {
     (words[0]?.size ?? 0);
   const segments: Segment[] = [];
   const links: Link[] = [];
-  let previous: Run | undefined;
+  let previous: TextRun | undefined;
   let spaced = false;
   let hang: number | undefined;
   for (const run of all.sort((a, b) => a.left - b.left)) {
@@ -92,8 +92,8 @@ function toLine(all: Run[], page: number, drawsSpaces: boolean): Line {
 }
 
 /** Gathers the runs that share a baseline, from the top down. */
-export function toLines(runs: Run[], page: number): Line[] {
-  const groups: { y: number; size: number; runs: Run[] }[] = [];
+export function toLines(runs: TextRun[], page: number): Line[] {
+  const groups: { y: number; size: number; runs: TextRun[] }[] = [];
   for (const run of runs.toSorted((a, b) => a.y - b.y)) {
     const group = groups.at(-1);
     if (group && run.y - group.y < Math.max(run.size, group.size) * 0.5) {

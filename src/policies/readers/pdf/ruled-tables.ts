@@ -1,4 +1,4 @@
-import { type Box, holds, type Page, type Run } from './geometry.ts';
+import { type Box, holds, type Page, type TextRun } from './geometry.ts';
 import { type Line, toLines } from './lines.ts';
 
 const TOLERANCE = 3;
@@ -49,7 +49,7 @@ function intervals(positions: number[]): [number, number][] {
   return edges.slice(1).map((end, index) => [edges[index] ?? 0, end]);
 }
 
-function tableIn(rules: Box[], runs: Set<Run>, page: number): PlacedTable | undefined {
+function tableIn(rules: Box[], runs: Set<TextRun>, page: number): PlacedTable | undefined {
   const vertical = rules.filter(isVertical);
   const horizontal = rules.filter((rule) => !isVertical(rule));
   const ends = (from: number[]) => [Math.min(...from), Math.max(...from)];
@@ -112,7 +112,7 @@ function tableIn(rules: Box[], runs: Set<Run>, page: number): PlacedTable | unde
 }
 
 /** Finds the tables that are drawn with borders, and the text outside them. */
-export function ruledTables(page: Page): { tables: PlacedTable[]; outside: Run[] } {
+export function ruledTables(page: Page): { tables: PlacedTable[]; outside: TextRun[] } {
   const runs = new Set(page.runs);
   const groups = page.rules.length > MAX_RULES ? [] : connectedGroups(page.rules);
   const tables = groups.flatMap((rules) => tableIn(rules, runs, page.number) ?? []);

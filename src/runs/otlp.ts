@@ -4,7 +4,7 @@ import { detectResources, envDetector, resourceFromAttributes } from '@opentelem
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { Span } from '../agent/types.ts';
 import { VERSION } from '../support/package.ts';
-import { isModelCall } from './describe.ts';
+import { isModelCall } from '../traces/describe.ts';
 import type { Run } from './runs.ts';
 
 function conventionsFor(span: Span, model: string): { name: string; kind: SpanKind; attributes: Attributes } {

@@ -5,7 +5,7 @@ import { errorFields, type Log } from '../../support/log.ts';
 import { errorCode, pauseAfter } from './api.ts';
 
 /** Works through each lane in order, and several lanes at once. A step that throws is tried again after a pause. */
-export class Lanes {
+export class SerialQueues {
   readonly #running = new Map<string, Promise<void>>();
   readonly #queue: PQueue;
   readonly #stopping = new AbortController();
