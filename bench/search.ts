@@ -7,7 +7,7 @@ import { quoteOf } from '../src/agent/citations.ts';
 import { Inquiry } from '../src/agent/inquiry.ts';
 import { bestQuotes } from '../src/agent/quote/quote.ts';
 import type { Bot } from '../src/conversations/answer.ts';
-import { scanFolder } from '../src/policies/indexing/folder.ts';
+import { scanFolder } from '../src/policies/sources/folder-scan.ts';
 import { share } from '../src/support/lists.ts';
 import { percent, readTextFile } from '../src/support/text.ts';
 import { json, lastUserText, startClaude } from '../test/servers/claude/index.ts';

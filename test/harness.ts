@@ -8,6 +8,7 @@ import { stringify } from 'yaml';
 import { openProject } from '../src/cli/project.ts';
 import { type Ask, answerQuestion } from '../src/conversations/answer.ts';
 import { refreshIndex } from '../src/policies/indexing/refresh.ts';
+import { documentSources } from '../src/policies/sources/all.ts';
 import { packagePath } from '../src/support/package.ts';
 import { type Claude, fails, type Responder, startClaude } from './servers/claude/index.ts';
 
@@ -108,7 +109,7 @@ export const mainRequests = (claude: Claude) => claude.requests.filter(({ model 
 export async function open(dir: string, { claude, audience }: { claude?: Claude; audience?: string[] } = {}) {
   const project = await openProject({ audience }, { dir, variables: keyFor(claude), now: Date.now });
   onTestFinished(() => project.close());
-  const refresh = () => refreshIndex(project.bot.library.index, project.policiesDir);
+  const refresh = () => refreshIndex(project.bot.library.index, documentSources(project));
   await refresh();
   const ask = async (question: string, more: Partial<Ask> = {}) => {
     const run = await answerQuestion(project.bot, {

@@ -9,6 +9,7 @@ import { addedTerms } from '../policies/company-terms.ts';
 import { type IndexLocation, openIndex } from '../policies/indexing/index-file.ts';
 import { refreshIndex } from '../policies/indexing/refresh.ts';
 import { Library } from '../policies/library.ts';
+import { documentSources } from '../policies/sources/all.ts';
 import { openDatabase } from '../store/database.ts';
 import { InputError } from '../support/errors.ts';
 import { count, didYouMean } from '../support/text.ts';
@@ -113,7 +114,7 @@ export function requirePolicies({ bot, policiesDir }: Project): void {
 }
 
 export async function indexPolicies(project: Project): Promise<void> {
-  await refreshIndex(project.bot.library.index, project.policiesDir);
+  await refreshIndex(project.bot.library.index, documentSources(project));
   requirePolicies(project);
 }
 

@@ -4,7 +4,7 @@ import type { Database } from '../store/database.ts';
 export const addedTerms = (db: Database): string[] => db.column('SELECT line FROM glossary ORDER BY line');
 
 export function addTerm(db: Database, line: string): void {
-  db.run('INSERT OR IGNORE INTO glossary VALUES (?)', line);
+  db.run('INSERT OR IGNORE INTO glossary (line) VALUES (?)', line);
 }
 
 export function removeTerm(db: Database, line: string): void {

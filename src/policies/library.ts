@@ -1,10 +1,11 @@
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { memoize } from '../support/lists.ts';
+import { withoutExtension } from './paths.ts';
 import { type Glossary, parseGlossary } from './search/glossary.ts';
 import { Shelf } from './shelf.ts';
-import { type DocumentRules, type IndexedDocument, loadSnapshot, type Snapshot, skippedFor } from './snapshot.ts';
-import type { Access, Passage, PolicyDocument, SkippedFile } from './types.ts';
+import { type DocumentRules, loadSnapshot, type Snapshot, skippedFor } from './snapshot.ts';
+import type { Access, PolicyDocument, SkippedFile } from './types.ts';
 
 export interface LibraryOptions extends DocumentRules {
   /** The company's own glossary lines. Asked for on each search, since reviewers add to them. */
@@ -25,7 +26,7 @@ export class Library {
   }
 
   /** Follows the index as other processes update it. */
-  get snapshot(): Snapshot {
+  get #snapshot(): Snapshot {
     const version = `${this.index.value('PRAGMA data_version')}/${this.index.value('SELECT total_changes()')}`;
     if (!this.#loaded || this.#loaded.version !== version) {
       this.#loaded = { version, snapshot: this.index.read(() => loadSnapshot(this.index, this.#options)) };
@@ -35,44 +36,59 @@ export class Library {
 
   /** Changes with the content or metadata of any document that is served. */
   get version(): string {
-    return this.snapshot.version();
+    return this.#snapshot.version();
   }
 
   /** How many documents are served, to anyone. */
   get size(): number {
-    return this.snapshot.documents.length;
+    return this.#snapshot.documents.length;
   }
 
   /** The countries and worker types that open documents name. Anyone may be shown these. */
   get openScopes(): Pick<PolicyDocument, 'countries' | 'workerTypes'> {
-    const { countries, workerTypes } = this.snapshot;
+    const { countries, workerTypes } = this.#snapshot;
     return { countries, workerTypes };
   }
 
   /** The audience of each restricted document among these, served or withheld. */
   audiencesOf(ids: string[]): string[][] {
-    return this.snapshot.restricted.filter(({ id }) => ids.includes(id)).map(({ audience }) => audience);
+    return this.#snapshot.restricted.filter(({ id }) => ids.includes(id)).map(({ audience }) => audience);
   }
 
   /** The files that are left out, as far as someone in these audiences may know of them. */
   skippedFor(audiences: string[]): SkippedFile[] {
-    return skippedFor(this.snapshot, audiences);
+    return skippedFor(this.#snapshot, audiences);
   }
 
   /** Every file that is left out. For the operator, who can list the folder anyway, and for counting. */
   get skipped(): SkippedFile[] {
-    return this.snapshot.skipped;
+    return this.#snapshot.skipped;
   }
 
   /** For the operator: what describes each document that is served, and none of its text. */
   inventory(day: string) {
-    const { served, versions } = this.snapshot;
+    const { served, versions } = this.#snapshot;
     const documents = served.map(({ document, passageCount }) => ({
       ...document,
       passages: passageCount,
       in_force: versions.isInForce(document, day),
     }));
     return { documents, unknownPredecessors: versions.unknown };
+  }
+
+  /** For checking cases: what describes the version of a document that is in force on a day, and none of its text. */
+  documentInForce(id: string, day: string): PolicyDocument | undefined {
+    const { documents, versions } = this.#snapshot;
+    return documents.find((document) => document.id === id && versions.isInForce(document, day));
+  }
+
+  /** For checking cases: the file that is left out, if it holds this document or one that replaces it. */
+  skippedFileOf(id: string, lastKnownPath?: string): SkippedFile | undefined {
+    const { documents, withheld, skipped, versions } = this.#snapshot;
+    const hasId = (document: PolicyDocument) => document.id === id;
+    const successors = documents.filter(hasId).flatMap((document) => versions.successorsOf(document));
+    const paths = [...withheld.filter(hasId), ...successors].map(({ path }) => path);
+    return skipped.find(({ path }) => path === lastKnownPath || paths.includes(path) || withoutExtension(path) === id);
   }
 
   get companyGlossary(): Glossary {
@@ -85,17 +101,7 @@ export class Library {
 
   /** What one reader may see of the documents in force on one day. */
   shelf(access: Access, day: string): Shelf {
-    return new Shelf(this, access, day);
-  }
-
-  passagesOf({ document, firstPassage, passageCount }: IndexedDocument): Passage[] {
-    return Array.from({ length: passageCount }, (_, offset) => this.passage(firstPassage + offset, document));
-  }
-
-  passage(id: number, document: PolicyDocument): Passage {
-    return Object.assign(JSON.parse(this.index.value('SELECT content FROM passages WHERE id = ?', id) ?? ''), {
-      id,
-      document,
-    });
+    const contents = { index: this.index, snapshot: () => this.#snapshot, companyGlossary: () => this.companyGlossary };
+    return new Shelf(contents, access, day);
   }
 }

@@ -1,13 +1,13 @@
+import type { Database } from '../store/database.ts';
 import { groupBy, sum, unique, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
-import type { Library } from './library.ts';
 import { appliesTo, isForOthers, mayRead } from './scope.ts';
-import { generalGlossary } from './search/glossary.ts';
+import { type Glossary, generalGlossary } from './search/glossary.ts';
 import { type Concept, conceptsIn, type QueryPart, type Vocabulary } from './search/query.ts';
 import { rank } from './search/rank.ts';
 import { repairsFor } from './search/spelling.ts';
 import { termOf } from './search/terms.ts';
-import type { Snapshot } from './snapshot.ts';
+import { readPassage, readPassages, type Snapshot } from './snapshot.ts';
 import type { Access, Hit, Passage, PolicyDocument, Subject } from './types.ts';
 import { COMMON_WORKER_TYPES } from './worker-types.ts';
 
@@ -23,24 +23,31 @@ export interface SearchResult {
   concepts: Concept[];
 }
 
+/** What a library lends to its shelves, and to nothing else. */
+export interface LibraryContents {
+  index: Database;
+  snapshot(): Snapshot;
+  companyGlossary(): Glossary;
+}
+
 const inverseFrequency = (total: number, holders: number) => Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 
 /** The documents that one reader may see, as they stand on one day. Every passage for an answer comes through here. */
 export class Shelf {
   readonly day: string;
-  readonly #library: Library;
+  readonly #contents: LibraryContents;
   readonly #access: Access;
   #stock?: { snapshot: Snapshot; onShelf: boolean[] };
 
-  constructor(library: Library, access: Access, day: string) {
-    this.#library = library;
+  constructor(contents: LibraryContents, access: Access, day: string) {
+    this.#contents = contents;
     this.#access = access;
     this.day = day;
   }
 
   /** Passages must be fetched against the index as it is now. For lists of documents, the last look will do. */
   #current(fresh = false) {
-    const snapshot = (!fresh && this.#stock?.snapshot) || this.#library.snapshot;
+    const snapshot = (!fresh && this.#stock?.snapshot) || this.#contents.snapshot();
     if (this.#stock?.snapshot !== snapshot) {
       const isOnShelf = (document: PolicyDocument) =>
         mayRead(this.#access, document) && snapshot.versions.isInForce(document, this.day);
@@ -66,7 +73,7 @@ export class Shelf {
 
   /** Without a limit, as many hits as fill one result for the model. */
   search(parts: QueryPart[], subject: Subject, limit?: number): SearchResult {
-    return this.#library.index.read(() => {
+    return this.#contents.index.read(() => {
       const { snapshot, onShelf } = this.#current(true);
       const concepts = conceptsIn(parts, this.#vocabulary(snapshot, onShelf));
       const boosts = new Float32Array(onShelf.length);
@@ -78,7 +85,7 @@ export class Shelf {
       }
       const ranked = rank(snapshot, concepts, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
         const document = snapshot.documents[snapshot.documentOf[id] ?? -1];
-        const passage = document && this.#library.passage(id, document);
+        const passage = document && readPassage(this.#contents.index, id, document);
         return passage
           ? Object.assign(passage, { score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1) })
           : [];
@@ -109,20 +116,20 @@ export class Shelf {
       return holders && inverseFrequency(total, holders) / inverseFrequency(total, 1);
     };
     const repair = (word: string) =>
-      repairsFor(this.#library.index, word)
+      repairsFor(this.#contents.index, word)
         .map((candidate) => ({ ...candidate, rarity: rarity(termOf(candidate.word)) }))
         .filter((candidate) => candidate.rarity > 0)
         .sort((a, b) => a.slips - b.slips || a.rarity - b.rarity)[0]?.word;
-    return { glossaries: [this.#library.companyGlossary, generalGlossary()], rarity, repair };
+    return { glossaries: [this.#contents.companyGlossary(), generalGlossary()], rarity, repair };
   }
 
   /** A whole document, or the sections that match. Empty when it is not on this shelf, whatever the reason. */
   read(id: string, section?: string): Passage[] {
-    const passages = this.#library.index.read(() => {
+    const passages = this.#contents.index.read(() => {
       const { snapshot, onShelf } = this.#current(true);
       return snapshot.served
         .filter(({ document }, position) => onShelf[position] && document.id.toLowerCase() === id.toLowerCase())
-        .flatMap((entry) => this.#library.passagesOf(entry));
+        .flatMap((entry) => readPassages(this.#contents.index, entry));
     });
     if (!section) return passages;
     const number = /^(?:§|section)?\s*(\d+(?:\.\d+)*)\.?$/i.exec(section.trim())?.[1];

@@ -1,11 +1,24 @@
+import * as z from 'zod';
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
+import { jsonOf } from '../support/json.ts';
 import { mean, once, sum, unique } from '../support/lists.ts';
-import type { FileRow } from './indexing/index-file.ts';
+import { type FileRow, integersIn } from './indexing/tables.ts';
 import { isInAudience } from './scope.ts';
 import { Postings } from './search/postings.ts';
-import type { PolicyDocument, SkippedFile } from './types.ts';
+import {
+  type Passage,
+  type PolicyDocument,
+  passageTextSchema,
+  policyDocumentSchema,
+  type SkippedFile,
+  skippedFileSchema,
+} from './types.ts';
 import { Versions } from './versions.ts';
+
+const storedDocument = jsonOf(policyDocumentSchema);
+const storedPassage = jsonOf(passageTextSchema);
+const storedSkipped = jsonOf(z.array(skippedFileSchema));
 
 export interface IndexedDocument {
   document: PolicyDocument;
@@ -22,24 +35,35 @@ export interface DocumentRules {
 
 export type Snapshot = ReturnType<typeof loadSnapshot>;
 
+function audienceProblem(document: PolicyDocument | undefined, { audiences }: DocumentRules): string | undefined {
+  const stranger = document?.audience.find((name) => !audiences.includes(name));
+  return stranger && `its audience "${stranger}" is not named under "audiences" in the settings`;
+}
+
 /** What search needs in memory for one state of the index. Passage text stays on disk. */
 export function loadSnapshot(index: Database, rules: DocumentRules) {
   const served: IndexedDocument[] = [];
   const withheld: PolicyDocument[] = [];
-  const skipped: SkippedFile[] = JSON.parse(index.value('SELECT skipped FROM folder') ?? '[]');
+  const skipped = index
+    .column('SELECT skipped FROM sources ORDER BY rowid')
+    .flatMap((list) => storedSkipped.parse(list));
   const lengths: number[][] = [];
 
-  for (const row of index.all<FileRow>('SELECT * FROM files ORDER BY path')) {
-    const document: PolicyDocument | null = JSON.parse(row.document ?? 'null');
-    const stranger = document?.audience.find((name) => !rules.audiences.includes(name));
-    const reason =
-      row.problem ?? (stranger && `its audience "${stranger}" is not named under "audiences" in the settings`);
+  const rows = index.all<Omit<FileRow, 'source' | 'stamp'>>(
+    'SELECT path, problem, document, first_passage, lengths FROM files ORDER BY path, rowid',
+  );
+  for (const [position, row] of rows.entries()) {
+    const document = row.document === null ? undefined : storedDocument.parse(row.document);
+    const isPathTaken = rows[position - 1]?.path === row.path;
+    const reason = isPathTaken
+      ? 'another source has a document at the same path'
+      : (row.problem ?? audienceProblem(document, rules));
     if (reason) {
       skipped.push({ path: row.path, reason });
       if (document) withheld.push(document);
     } else if (document) {
       document.url ??= rules.handbookUrl && `${rules.handbookUrl.replace(/\/$/, '')}/${encodeURI(document.path)}`;
-      lengths.push(JSON.parse(row.lengths));
+      lengths.push(integersIn(row.lengths));
       served.push({ document, firstPassage: row.first_passage, passageCount: lengths.at(-1)?.length ?? 0 });
     }
   }
@@ -79,6 +103,14 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     version: once(() => fingerprint(documents.map(({ id, hash }) => id + hash).join())),
   };
 }
+
+export function readPassage(index: Database, id: number, document: PolicyDocument): Passage {
+  const passage = storedPassage.parse(index.value('SELECT content FROM passages WHERE id = ?', id));
+  return Object.assign(passage, { id, document });
+}
+
+export const readPassages = (index: Database, { document, firstPassage, passageCount }: IndexedDocument): Passage[] =>
+  Array.from({ length: passageCount }, (_, offset) => readPassage(index, firstPassage + offset, document));
 
 /** Even the name of a file that was restricted is for its audience. Audiences that settings don't name have nobody to tell. */
 export function skippedFor({ skipped, withheld, audiences }: Snapshot, memberOf: string[]): SkippedFile[] {

@@ -1,32 +1,37 @@
-import type { Link } from './readers/blocks.ts';
+import * as z from 'zod';
+import { linkSchema } from './readers/blocks.ts';
+
+const names = z.array(z.string());
 
 /** An empty list means "no limit" for `workerTypes`, `countries` and `audience` alike. */
-export interface PolicyDocument {
-  id: string;
-  path: string;
-  title: string;
-  url?: string;
-  owner?: string;
-  workerTypes: string[];
-  countries: string[];
+export const policyDocumentSchema = z.object({
+  id: z.string(),
+  path: z.string(),
+  title: z.string(),
+  url: z.string().optional(),
+  owner: z.string().optional(),
+  workerTypes: names,
+  countries: names,
   /** A reader must be in one of these. */
-  audience: string[];
-  effective?: string;
+  audience: names,
+  effective: z.string().optional(),
   /** The last day on which the document is in force. */
-  expires?: string;
-  supersedes: string[];
-  hash: string;
-}
+  expires: z.string().optional(),
+  supersedes: names,
+  hash: z.string(),
+});
+export type PolicyDocument = z.output<typeof policyDocumentSchema>;
 
 /** A stretch of one section, small enough to rank and to cite. */
-export interface PassageText {
+export const passageTextSchema = z.object({
   /** The heading path, such as `§4 Carry-over › §4.1 Deadline`, then the page if the file has pages. */
-  section: string;
-  anchor?: string;
-  page?: number;
-  text: string;
-  links: Link[];
-}
+  section: z.string(),
+  anchor: z.string().optional(),
+  page: z.number().optional(),
+  text: z.string(),
+  links: z.array(linkSchema),
+});
+export type PassageText = z.output<typeof passageTextSchema>;
 
 export interface Passage extends PassageText {
   id: number;
@@ -54,7 +59,5 @@ export interface Subject {
 
 export const ANYONE: Subject = { countries: [], workerTypes: [] };
 
-export interface SkippedFile {
-  path: string;
-  reason: string;
-}
+export const skippedFileSchema = z.object({ path: z.string(), reason: z.string() });
+export type SkippedFile = z.output<typeof skippedFileSchema>;

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../support/lists.ts';
-import { withoutExtension } from './indexing/folder.ts';
+import { withoutExtension } from './paths.ts';
 import { appliesTo } from './scope.ts';
 import type { PolicyDocument, Subject } from './types.ts';
 

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import cron from 'node-cron';
 import type { Bot } from '../conversations/answer.ts';
+import type { GracePeriods } from '../policies/indexing/changes.ts';
 import type { IndexLocation } from '../policies/indexing/index-file.ts';
-import type { GracePeriods } from '../policies/indexing/refresh.ts';
-import { watchFolder } from '../policies/indexing/watch.ts';
+import { watchSources } from '../policies/indexing/watch.ts';
 import { scrub } from '../privacy/erase.ts';
 import { InputError } from '../support/errors.ts';
 import { errorFields, type Log } from '../support/log.ts';
@@ -144,7 +144,7 @@ export async function serve(options: ServeOptions) {
       outbox.resume();
     });
   chore('watch', () =>
-    watchFolder(options.bot.library.index, options.folder.location, {
+    watchSources(options.bot.library.index, options.folder.location, {
       grace: options.folder.grace,
       signal,
       afterLook,

@@ -1,8 +1,7 @@
-import { withoutExtension } from '../../policies/indexing/folder.ts';
 import type { Library } from '../../policies/library.ts';
 import type { PolicyDocument } from '../../policies/types.ts';
 import type { Database } from '../../store/database.ts';
-import { groupBy, sum } from '../../support/lists.ts';
+import { once, sum, unique } from '../../support/lists.ts';
 import { didYouMean } from '../../support/text.ts';
 import { matcherFor } from '../grading/match.ts';
 import { type Case, caseHash } from './schema.ts';
@@ -36,16 +35,23 @@ export function rememberSources(db: Database, item: Case, sources: SourceRecord[
 
 /** Checks cases against the policies as they stand, reading each document once. */
 export function sourceChecker(library: Library, today: string) {
-  const { served, withheld, skipped, versions } = library.snapshot;
-  const byId = groupBy(served, ({ document }) => document.id);
   const matchers = new Map<PolicyDocument, ((phrase: string) => boolean)[]>();
+  const servedIds = once(() => unique(library.inventory(today).documents.map(({ id }) => id)));
+
+  /** Reads as the document's own audience would. Only counts of passages leave this checker. */
+  function matchersOf({ id, path, audience }: PolicyDocument, day: string) {
+    return library
+      .shelf({ audiences: audience }, day)
+      .read(id)
+      .filter(({ document }) => document.path === path)
+      .map(({ section, text }) => matcherFor(`${section}\n${text}`));
+  }
 
   function record(item: Case, doc: string): SourceRecord | undefined {
-    const entry = byId.get(doc)?.find(({ document }) => versions.isInForce(document, item.on ?? today));
-    if (!entry) return undefined;
-    const { document } = entry;
-    const passages =
-      matchers.get(document) ?? library.passagesOf(entry).map(({ section, text }) => matcherFor(`${section}\n${text}`));
+    const day = item.on ?? today;
+    const document = library.documentInForce(doc, day);
+    if (!document) return undefined;
+    const passages = matchers.get(document) ?? matchersOf(document, day);
     matchers.set(document, passages);
     const facts = item.must_contain.map((phrasings) => passages.filter((holds) => phrasings.some(holds)).length);
     return { doc, path: document.path, hash: document.hash, facts };
@@ -53,13 +59,12 @@ export function sourceChecker(library: Library, today: string) {
 
   /** A source that cannot be read, or whose successor cannot, fails its cases: a parser bug must not hide as staleness. */
   function whyMissing(doc: string, was?: SourceRecord): Pick<SourceCheck, 'stale' | 'warning'> {
-    const successors = byId.get(doc)?.flatMap(({ document }) => versions.successorsOf(document)) ?? [];
-    const paths = [was?.path, ...[...withheld.filter(({ id }) => id === doc), ...successors].map(({ path }) => path)];
-    const unreadable = skipped.find(({ path }) => paths.includes(path) || withoutExtension(path) === doc);
+    const unreadable = library.skippedFileOf(doc, was?.path);
     if (unreadable) return { warning: `its source ${unreadable.path} cannot be read: ${unreadable.reason}` };
-    if (was) return { stale: `${doc} ${byId.has(doc) ? 'is no longer in force' : 'was deleted'}` };
-    if (byId.has(doc)) return { warning: `it cites ${doc}, which is not in force on its day` };
-    return { warning: `it cites "${doc}", which does not exist.${didYouMean(doc, [...byId.keys()])}` };
+    const ids = servedIds();
+    if (was) return { stale: `${doc} ${ids.includes(doc) ? 'is no longer in force' : 'was deleted'}` };
+    if (ids.includes(doc)) return { warning: `it cites ${doc}, which is not in force on its day` };
+    return { warning: `it cites "${doc}", which does not exist.${didYouMean(doc, ids)}` };
   }
 
   function check(item: Case, before: SourceRecord[] = []): SourceCheck {

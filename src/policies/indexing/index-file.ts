@@ -1,52 +1,66 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import * as z from 'zod';
 import { Database } from '../../store/database.ts';
 import { fingerprint } from '../../support/ids.ts';
-import { VERSION } from '../../support/package.ts';
+import { TABLES } from './tables.ts';
+import { indexerVersion } from './version.ts';
 
-export interface IndexLocation {
-  policiesDir: string;
-  dataDir: string;
-}
+export const indexLocationSchema = z.object({ policiesDir: z.string(), dataDir: z.string() });
+export type IndexLocation = z.output<typeof indexLocationSchema>;
 
-/** A row of `files`. A broken file keeps its last `document`, but has no passages. */
-export interface FileRow {
-  path: string;
-  stamp: string;
-  problem: string | null;
-  document: string | null;
-  first_passage: number;
-  /** JSON: the number of terms in each passage. */
-  lengths: string;
-}
+/** The folder's hash, then the indexer's. Release 0.1.0 wrote one hash for both. */
+const INDEX_NAME = /^index-[\da-f]{12}(-[\da-f]{12})?\.db$/;
 
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS files (
-    path TEXT PRIMARY KEY, stamp TEXT NOT NULL, problem TEXT, document TEXT,
-    first_passage INTEGER NOT NULL, lengths TEXT NOT NULL
-  );
-  CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, content TEXT NOT NULL);
-  CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (heading, body, content = '', contentless_delete = 1, tokenize = 'ascii');
-  CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab (terms, instance);
-  CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS folder (only INTEGER PRIMARY KEY, stamp TEXT NOT NULL, skipped TEXT NOT NULL);
-`;
-
-/** One index for each policy folder and release, so a command on another folder never disturbs a serving bot. */
+/** One index for each policy folder and indexer, so a command on another folder never disturbs a serving bot. */
 export function openIndex({ policiesDir, dataDir }: IndexLocation): Database {
-  const path = join(dataDir, `index-${fingerprint(resolve(policiesDir) + VERSION + SCHEMA)}.db`);
+  const name = `index-${fingerprint(resolve(policiesDir))}-${indexerVersion()}.db`;
+  const index = openOrReplace(join(dataDir, name));
+  removeSuperseded(dataDir);
+  return index;
+}
+
+function openOrReplace(path: string): Database {
   const open = () => {
     const index = new Database(path, 120_000);
     index.useWriteAheadLog();
-    index.sqlite.exec(SCHEMA);
+    index.sqlite.exec(TABLES);
     return index;
   };
   try {
     return open();
   } catch (error) {
-    if (!(error instanceof Sqlite.SqliteError && /NOTADB|CORRUPT/.test(error.code))) throw error;
-    for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+    if (!isDamage(error)) throw error;
+    removeIndex(path);
     return open();
   }
+}
+
+/** What another indexer built is never updated again, and holds the text of policies that may since have gone. */
+function removeSuperseded(dataDir: string): void {
+  for (const name of readdirSync(dataDir)) {
+    const isSuperseded = INDEX_NAME.test(name) && !name.endsWith(`-${indexerVersion()}.db`);
+    if (isSuperseded && isUnused(join(dataDir, name))) removeIndex(join(dataDir, name));
+  }
+}
+
+/** With a write-ahead log, even an idle connection holds a lock that refuses an exclusive one. */
+function isUnused(path: string): boolean {
+  let probe: Sqlite.Database | undefined;
+  try {
+    probe = new Sqlite(path, { fileMustExist: true, timeout: 0 });
+    probe.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE');
+    return true;
+  } catch (error) {
+    return isDamage(error);
+  } finally {
+    probe?.close();
+  }
+}
+
+const isDamage = (error: unknown) => error instanceof Sqlite.SqliteError && /NOTADB|CORRUPT/.test(error.code);
+
+function removeIndex(path: string): void {
+  for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });
 }

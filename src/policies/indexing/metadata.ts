@@ -6,9 +6,8 @@ import { describeIssues, messageOf } from '../../support/errors.ts';
 import { keyName } from '../../support/text.ts';
 import { countrySchema } from '../places.ts';
 import { UnreadableFile } from '../readers/blocks.ts';
+import type { Fields } from '../sources/source.ts';
 import { workerTypeSchema } from '../worker-types.ts';
-
-export type Fields = Record<string, unknown>;
 
 /** The file was read, but it is not safe to serve as it is described. */
 export class BadMetadata extends UnreadableFile {}
@@ -110,9 +109,9 @@ export function mergeMetadata(layers: Fields[]): Metadata {
 /** What can still be made out of a file that cannot be served: enough to know which document it was to replace. */
 export function salvageMetadata(
   frontMatter: string,
-  catalogFields: Fields[],
+  layers: Fields[],
 ): Pick<Metadata, 'id' | 'effective' | 'supersedes'> {
-  const fields: Fields = Object.assign({}, ...catalogFields);
+  const fields: Fields = Object.assign({}, ...layers);
   for (const [, key = '', value = ''] of frontMatter.matchAll(/^(id|effective|supersedes) *:(.*(?:\r?\n *- .*)*)/gim)) {
     fields[key.toLowerCase()] = value
       .replace(/\r?\n *- /g, ',')

@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { fingerprint } from '../../support/ids.ts';
 import { clip } from '../../support/text.ts';
+import { withoutExtension } from '../paths.ts';
 import { UnreadableFile } from '../readers/blocks.ts';
 import { readContent } from '../readers/read.ts';
+import type { DocumentSource, Entry, Fields } from '../sources/source.ts';
 import type { PassageText, PolicyDocument } from '../types.ts';
-import { type FolderFile, withoutExtension } from './folder.ts';
-import { type Fields, fieldsOf, mergeMetadata, parseYaml, salvageMetadata } from './metadata.ts';
+import { fieldsOf, mergeMetadata, parseYaml, salvageMetadata } from './metadata.ts';
 import { titleHeading, toPassages } from './passages.ts';
 
 const MAX_MEGABYTES = { text: 10, packed: 50 };
@@ -30,35 +30,35 @@ export interface BrokenFile {
   remains: PolicyDocument;
 }
 
-async function readFile(dir: string, { path, size }: FolderFile) {
+async function readFile(source: DocumentSource, { path, size }: Entry) {
   const limit = /\.(pdf|docx)$/i.test(path) ? MAX_MEGABYTES.packed : MAX_MEGABYTES.text;
   if (size > limit * 2 ** 20) throw new UnreadableFile(`it is larger than the limit of ${limit} MB`);
-  const bytes = readFileSync(join(dir, path));
+  const bytes = await source.read(path);
   return { ...(await readContent(path, bytes)), contentHash: fingerprint(bytes) };
 }
 
 export async function parseFile(
-  dir: string,
-  file: FolderFile,
-  catalogFields: Fields[],
+  source: DocumentSource,
+  entry: Entry,
+  layers: Fields[],
 ): Promise<ParsedFile | BrokenFile> {
-  const { path } = file;
+  const { path } = entry;
   let frontMatter = '';
   try {
-    const content = await readFile(dir, file);
+    const content = await readFile(source, entry);
     frontMatter = content.frontMatter ?? '';
     const own = fieldsOf(frontMatter ? parseYaml(frontMatter, 'its front matter') : {}, 'its front matter');
-    const { worker_types: workerTypes, ...metadata } = mergeMetadata([...catalogFields, own]);
+    const { worker_types: workerTypes, ...metadata } = mergeMetadata([...layers, own]);
     const title = clip(
       metadata.title || titleHeading(content.blocks)?.text || content.title || titleFromPath(path),
       200,
     );
     // Of the file, not of what was read from it: a change in a parser must not look like a change of policy.
-    const hash = fingerprint(content.contentHash + JSON.stringify(catalogFields));
+    const hash = fingerprint(content.contentHash + JSON.stringify(layers));
     const document = { ...metadata, id: metadata.id || withoutExtension(path), path, title, workerTypes, hash };
     return { document, passages: toPassages(content.blocks, title) };
   } catch (error) {
-    const { id, ...dates } = salvageMetadata(frontMatter, catalogFields);
+    const { id, ...dates } = salvageMetadata(frontMatter, layers);
     const unknown = { title: path, hash: '', workerTypes: [], countries: [], audience: [] };
     return { error, remains: { ...unknown, ...dates, path, id: id || withoutExtension(path) } };
   }

@@ -1,11 +1,17 @@
 import { constants, setPriority } from 'node:os';
-import { type IndexLocation, openIndex } from './index-file.ts';
-import { type GracePeriods, refreshIndex } from './refresh.ts';
+import { jsonOf } from '../../support/json.ts';
+import { documentSources } from '../sources/all.ts';
+import { openIndex } from './index-file.ts';
+import { refreshIndex } from './refresh.ts';
+import { workerJobSchema } from './worker-job.ts';
 
 // Answering comes first.
 setPriority(constants.priority.PRIORITY_LOW);
 
-const { location, grace }: { location: IndexLocation; grace: GracePeriods } = JSON.parse(process.argv[2] ?? '');
+const { location, grace } = jsonOf(workerJobSchema).parse(process.argv[2]);
 const index = openIndex(location);
-await refreshIndex(index, location.policiesDir, grace);
-index.close();
+try {
+  await refreshIndex(index, documentSources(location), grace);
+} finally {
+  index.close();
+}

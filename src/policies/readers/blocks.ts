@@ -1,7 +1,7 @@
-export interface Link {
-  text: string;
-  url: string;
-}
+import * as z from 'zod';
+
+export const linkSchema = z.object({ text: z.string(), url: z.string() });
+export type Link = z.output<typeof linkSchema>;
 
 /** What every reader turns a file into. All text is plain: no markup, no entities, nothing hidden. */
 export type Block = (

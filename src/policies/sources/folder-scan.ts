@@ -3,18 +3,12 @@ import { setImmediate } from 'node:timers/promises';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { isDocument } from '../readers/read.ts';
 import type { SkippedFile } from '../types.ts';
+import type { Entry } from './source.ts';
 
-export interface FolderFile {
-  /** Relative to the policy folder, with forward slashes. */
-  path: string;
-  size: number;
-  changedAt: number;
-  stamp: string;
-}
-
+/** Paths are relative to the policy folder. */
 export interface Folder {
-  files: FolderFile[];
-  catalogs: FolderFile[];
+  files: Entry[];
+  catalogs: Entry[];
   skipped: SkippedFile[];
 }
 
@@ -22,9 +16,7 @@ const IGNORED = /^(\.|~\$|__MACOSX$|node_modules$)/;
 const CATALOG = /^catalog(ue)?\.ya?ml$/i;
 const OTHER_DOCUMENT_FORMAT = /\.(doc|odt|rtf|pages|pptx?|xlsx?|ods|csv|gdoc|zip)$/i;
 
-export const withoutExtension = (path: string): string => path.replace(/\.(md|markdown|mdx|txt|html?|docx|pdf)$/i, '');
-
-const fileAt = (path: string, { size, mtimeMs, ctimeMs }: Stats): FolderFile => ({
+const fileAt = (path: string, { size, mtimeMs, ctimeMs }: Stats): Entry => ({
   path,
   size,
   changedAt: ctimeMs,

@@ -1,9 +1,12 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { messageOf } from '../../support/errors.ts';
 import { readTextFile } from '../../support/text.ts';
-import { withoutExtension } from './folder.ts';
-import { BadMetadata, type Fields, fieldsOf, parseYaml } from './metadata.ts';
+import { BadMetadata, fieldsOf, parseYaml } from '../indexing/metadata.ts';
+import { withoutExtension } from '../paths.ts';
+import type { Folder } from './folder-scan.ts';
+import type { Descriptions } from './source.ts';
 
 const entryList = z
   .array(z.looseObject({ file: z.string().optional(), path: z.string().optional() }))
@@ -39,15 +42,8 @@ function namesOf(path: string): string[] {
   return [...folders, withoutExtension(parts.join('/')), parts.join('/')];
 }
 
-export interface Catalog {
-  /** Throws BadMetadata when the file cannot safely be served. */
-  fieldsFor(path: string): Fields[];
-  /** Entries that name no file. */
-  strays: string[];
-}
-
 /** Metadata for files that cannot carry front matter. An entry names a file or a whole folder. */
-export function readCatalog(dir: string, file: string, paths: string[]): Catalog {
+function readCatalog(dir: string, file: string, paths: string[]): Descriptions {
   const parsed = catalogSchema.safeParse(parseYaml(readTextFile(join(dir, file)), file));
   if (!parsed.success) throw new BadMetadata(`${file} should map each file's path to its "key: value" lines`);
   const byName = new Map<string, unknown[]>();
@@ -58,8 +54,8 @@ export function readCatalog(dir: string, file: string, paths: string[]): Catalog
   const restrictedStrays = strays.filter((name) => /"aud\w+":/i.test(JSON.stringify(byName.get(name))));
 
   return {
-    strays,
-    fieldsFor(path) {
+    strays: strays.map((path) => ({ path, reason: 'it has an entry in the catalogue, but no such file exists' })),
+    layersFor(path) {
       const names = namesOf(path);
       const layers = names
         .flatMap((name) => byName.get(name) ?? [])
@@ -76,6 +72,38 @@ export function readCatalog(dir: string, file: string, paths: string[]): Catalog
         throw new BadMetadata(`${file} restricts "${lost}", which does not exist and may mean this file`);
       }
       return layers;
+    },
+  };
+}
+
+const NO_CATALOG: Descriptions = { strays: [], layersFor: () => [] };
+
+const refuseAll = (why: string): Descriptions => ({
+  strays: [],
+  layersFor() {
+    throw new BadMetadata(why);
+  },
+});
+
+/** What the folder's catalogue says. A file that an unread catalogue might restrict is refused. */
+export function describeFolder(dir: string, { catalogs, files }: Folder): Descriptions {
+  const [catalog, second] = catalogs.filter(({ path }) => !path.includes('/'));
+  if (second) return refuseAll(`there is both a ${catalog?.path} and a ${second.path}. Merge them`);
+  const paths = files.map(({ path }) => path);
+  let descriptions: Descriptions;
+  try {
+    descriptions = catalog ? readCatalog(dir, catalog.path, paths) : NO_CATALOG;
+  } catch (error) {
+    return refuseAll(messageOf(error));
+  }
+  return {
+    strays: descriptions.strays,
+    layersFor(path) {
+      const nested = catalogs.find((other) => other !== catalog && path.startsWith(`${dirname(other.path)}/`));
+      if (!nested) return descriptions.layersFor(path);
+      throw new BadMetadata(
+        `${nested.path} is not read. Move its entries to catalog.yml at the top of the policy folder`,
+      );
     },
   };
 }
