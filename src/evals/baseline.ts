@@ -4,13 +4,13 @@ import * as z from 'zod';
 import { EVERYONE } from '../conversations/visibility.ts';
 import type { Database } from '../store/database.ts';
 import { InputError } from '../support/errors.ts';
+import { jsonOf } from '../support/json.ts';
 import { uniqueBy } from '../support/lists.ts';
 import { count, readTextFile } from '../support/text.ts';
-import { caseShape } from './cases/schema.ts';
 import { loadEvalRun } from './history.ts';
 import { mayViewCase } from './redact.ts';
 import { isScored, trialsToTrust, whyIncomplete } from './summary.ts';
-import { type CaseRun, type EvalRun, tallyOf } from './types.ts';
+import { type CaseRun, caseRunSchema, type EvalRun, runSettingsSchema, tallyOf } from './types.ts';
 
 export interface Baseline {
   run: EvalRun;
@@ -65,53 +65,25 @@ export function setBaseline(db: Database, evalId: string, setBy: string, setAt: 
 
 const baselinePath = (evalsDir: string, agent: string) => join(evalsDir, `baseline.${agent}.json`);
 
-const strings = z.array(z.string());
-const trialFile = z.looseObject({
-  number: z.int(),
-  status: z.enum(['pass', 'fail', 'error', 'skipped']),
-  reasons: strings,
-  seen: z
-    .looseObject({
-      outcome: z.string(),
-      text: z.string(),
-      cited: strings,
-      retrieved: strings,
-      audiences: z.array(strings),
-    })
-    .optional(),
-});
-const caseFile = z.looseObject({
-  case: caseShape,
-  hash: z.string(),
-  standing: z.enum(['counted', 'new', 'stale']),
-  sources: z.array(z.object({ doc: z.string(), path: z.string(), hash: z.string(), facts: z.array(z.int()) })),
-  audiences: z.array(strings),
-  trials: z.array(trialFile),
-  rechecks: z.array(trialFile),
-});
-const baselineFile = z.object({
-  format: z.literal(1),
-  setBy: z.string(),
-  setAt: z.number(),
-  run: z.looseObject({
-    id: z.string(),
-    build: z.record(z.string(), z.string()),
-    grader: z.looseObject({ version: z.int() }),
-    trialsPerCase: z.int(),
+const baselineFile = jsonOf(
+  z.object({
+    format: z.literal(1),
+    setBy: z.string(),
+    setAt: z.number(),
+    run: runSettingsSchema,
+    cases: z.array(caseRunSchema),
   }),
-  cases: z.array(caseFile),
-});
+);
 
 function readBaselineFile(path: string): Baseline {
-  const text = readTextFile(path);
-  try {
-    const { run, cases, setBy, setAt } = baselineFile.parse(JSON.parse(text));
-    return { run: { ...run, cases } as unknown as EvalRun, setBy, setAt };
-  } catch {
+  const parsed = baselineFile.safeParse(readTextFile(path));
+  if (!parsed.success) {
     throw new InputError(
       `${path} is not a baseline that this release can read. Write it again with "policybot baseline export".`,
     );
   }
+  const { run, cases, setBy, setAt } = parsed.data;
+  return { run: { ...run, cases }, setBy, setAt };
 }
 
 /** The database's baseline for the agent, else the one committed beside the cases. */

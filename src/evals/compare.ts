@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Build } from '../runs/runs.ts';
 import { mean } from '../support/lists.ts';
 import { rateOf } from './statistics/rates.ts';
@@ -7,7 +8,8 @@ import { alwaysFails, alwaysPasses, type CaseRun, type EvalRun, isGraded, tallyO
 
 export const SIGNIFICANCE = 0.05;
 
-export type BaselineVerdict = 'regressed' | 'improved' | 'mixed' | 'no_clear_change' | 'incomplete';
+const verdictSchema = z.enum(['regressed', 'improved', 'mixed', 'no_clear_change', 'incomplete']);
+export type BaselineVerdict = z.output<typeof verdictSchema>;
 
 export const BASELINE_VERDICTS: Record<BaselineVerdict, string> = {
   regressed: 'Worse than the baseline',
@@ -56,10 +58,29 @@ function changesBetween(earlier: EvalRun, later: EvalRun): string[] {
   return sameGrader ? changes : [...changes, 'grader'];
 }
 
-export type Comparison = ReturnType<typeof compare>;
+const caseIds = z.array(z.string());
+
+export const comparisonSchema = z.object({
+  baselineId: z.string(),
+  verdict: verdictSchema,
+  paired: z.int(),
+  before: z.number().nullable(),
+  after: z.number().nullable(),
+  p: z.number(),
+  fixed: caseIds,
+  broken: caseIds,
+  undecided: caseIds,
+  better: caseIds,
+  worse: caseIds,
+  added: caseIds,
+  edited: caseIds,
+  retired: caseIds,
+  changes: z.array(z.string()),
+});
+export type Comparison = z.output<typeof comparisonSchema>;
 
 /** Two tests: the sign-flip test finds diffuse change, and rechecks confirm a single broken case. */
-export function compare(baseline: EvalRun, run: EvalRun) {
+export function compare(baseline: EvalRun, run: EvalRun): Comparison {
   const pairs = pairsOf(baseline, run);
   const ids = (test: (pair: Pair) => boolean) => pairs.filter(test).map(({ after }) => after.case.id);
   const change = ({ before, after }: Pair) => rateOf(tallyOf(after.trials)) - rateOf(tallyOf(before.trials));

@@ -1,7 +1,13 @@
 import type { Database } from '../store/database.ts';
+import { jsonOf } from '../support/json.ts';
 import { groupBy } from '../support/lists.ts';
-import type { BaselineVerdict, Comparison } from './compare.ts';
-import type { CaseRun, EvalRun, Trial } from './types.ts';
+import { type BaselineVerdict, type Comparison, comparisonSchema } from './compare.ts';
+import { type CaseRun, caseRunSchema, type EvalRun, runSettingsSchema, type Trial, trialSchema } from './types.ts';
+
+const settingsColumn = jsonOf(runSettingsSchema);
+const comparisonColumn = jsonOf(comparisonSchema.nullable());
+const caseColumn = jsonOf(caseRunSchema.omit({ trials: true, rechecks: true }));
+const trialColumn = jsonOf(trialSchema);
 
 export interface EvalListing {
   id: string;
@@ -25,7 +31,8 @@ const settingsOf = ({ cases: _, ...settings }: EvalRun) => JSON.stringify(settin
 function saveCases(db: Database, run: EvalRun): void {
   for (const { trials: _trials, rechecks: _rechecks, ...item } of run.cases) {
     db.run(
-      'INSERT INTO eval_cases VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET content = excluded.content',
+      `INSERT INTO eval_cases (eval_id, case_id, content) VALUES (?, ?, ?)
+       ON CONFLICT DO UPDATE SET content = excluded.content`,
       run.id,
       item.case.id,
       JSON.stringify(item),
@@ -44,7 +51,7 @@ export function startEvalRun(db: Database, run: EvalRun, plan: string): void {
 
 export function saveTrial(db: Database, evalId: string, caseId: string, trial: Trial): void {
   db.run(
-    'INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?)',
+    'INSERT OR REPLACE INTO trials (eval_id, case_id, number, run_id, content) VALUES (?, ?, ?, ?, ?)',
     evalId,
     caseId,
     trial.number,
@@ -63,7 +70,7 @@ export function concludeEvalRun(db: Database, run: EvalRun, { passRate, verdict,
 export function loadEvalRun(db: Database, id: string, onlyCase?: string): EvalRun | undefined {
   const settings = db.value<string>('SELECT settings FROM eval_runs WHERE id = ?', id);
   if (!settings) return undefined;
-  const run: Omit<EvalRun, 'cases'> = JSON.parse(settings);
+  const run = settingsColumn.parse(settings);
   const rowsOf = (table: string, order: string) =>
     db.all<{ case_id: string; content: string }>(
       `SELECT case_id, content FROM ${table} WHERE eval_id = ? ${onlyCase ? 'AND case_id = ?' : ''} ORDER BY ${order}`,
@@ -71,16 +78,16 @@ export function loadEvalRun(db: Database, id: string, onlyCase?: string): EvalRu
     );
   const trialRows = groupBy(rowsOf('trials', 'number'), (row) => row.case_id);
   const cases = rowsOf('eval_cases', 'rowid').map((row): CaseRun => {
-    const all: Trial[] = (trialRows.get(row.case_id) ?? []).map(({ content }) => JSON.parse(content));
+    const all = (trialRows.get(row.case_id) ?? []).map(({ content }) => trialColumn.parse(content));
     const trials = all.filter(({ number }) => number <= run.trialsPerCase);
-    return { ...JSON.parse(row.content), trials, rechecks: all.slice(trials.length) };
+    return { ...caseColumn.parse(row.content), trials, rechecks: all.slice(trials.length) };
   });
   const stopped = run.finishedAt ? undefined : (run.stopped ?? 'it has not finished');
   return { ...run, stopped, cases };
 }
 
 export const storedComparison = (db: Database, id: string): Comparison | null =>
-  JSON.parse(db.value('SELECT comparison FROM eval_runs WHERE id = ?', id) ?? 'null');
+  comparisonColumn.parse(db.value('SELECT comparison FROM eval_runs WHERE id = ?', id) ?? 'null');
 
 export const unfinishedRunId = (db: Database, plan: string, since: number): string | undefined =>
   db.value(
@@ -105,7 +112,7 @@ export function trialOfRun(db: Database, runId: string): (Trial & { evalId: stri
     'SELECT * FROM trials WHERE run_id = ?',
     runId,
   );
-  return row && { ...JSON.parse(row.content), evalId: row.eval_id, caseId: row.case_id };
+  return row && { ...trialColumn.parse(row.content), evalId: row.eval_id, caseId: row.case_id };
 }
 
 /** Removes a case from every stored run. Returns the runs of its trials, whose text repeats it. */

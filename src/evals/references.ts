@@ -25,7 +25,7 @@ export function recordFirstPasses(db: Database, run: EvalRun, at: number): void 
     if (!item.case.promoted || item.standing === 'stale' || !passedAll) continue;
     item.standing = 'counted';
     db.run(
-      'INSERT OR IGNORE INTO first_passes VALUES (?, ?, ?, ?, ?)',
+      'INSERT OR IGNORE INTO first_passes (case_id, case_hash, agent, eval_id, at) VALUES (?, ?, ?, ?, ?)',
       item.case.id,
       item.hash,
       run.build.agent,

@@ -1,59 +1,48 @@
-import type { Audiences } from '../../runs/runs.ts';
+import * as z from 'zod';
 import type { Database } from '../../store/database.ts';
-import { type Case, caseShape } from './schema.ts';
+import { jsonOf } from '../../support/json.ts';
+import { audiencesSchema } from '../types.ts';
+import { caseShape, storedCaseSchema } from './schema.ts';
 
-export interface Origin {
+export const originSchema = z.object({
   /** The runs whose wording the case still shares. Erasing one of them erases the case. */
-  wordedLike: string[];
+  wordedLike: z.array(z.string()),
   /** One of those was private, so the case never leaves the database. */
-  privateWording: boolean;
-  erased?: boolean;
-}
-
-export interface PromotedCase {
-  case: Case;
-  /** Goes up with each change, so that an edit made on an old copy is refused. */
-  version: number;
-  retired: boolean;
-  audiences: Audiences;
-  origin: Origin;
-  createdAt: number;
-}
-
-interface Row {
-  content: string;
-  version: number;
-  retired: number;
-  audiences: string;
-  origin: string;
-  created_at: number;
-}
-
-const fromRow = (row: Row): PromotedCase => ({
-  case: JSON.parse(row.content),
-  version: row.version,
-  retired: !!row.retired,
-  audiences: JSON.parse(row.audiences),
-  origin: JSON.parse(row.origin),
-  createdAt: row.created_at,
+  privateWording: z.boolean(),
+  erased: z.boolean().optional(),
 });
+export type Origin = z.output<typeof originSchema>;
 
-export const promotedCases = (db: Database): PromotedCase[] =>
-  db.all<Row>('SELECT * FROM cases ORDER BY created_at, id').map(fromRow);
+const caseRow = z.object({
+  case: jsonOf(storedCaseSchema),
+  /** Goes up with each change, so that an edit made on an old copy is refused. */
+  version: z.int(),
+  retired: z.int().transform(Boolean),
+  audiences: jsonOf(audiencesSchema),
+  origin: jsonOf(originSchema),
+  createdAt: z.number(),
+});
+export type PromotedCase = z.output<typeof caseRow>;
 
-export function savePromotedCase(
-  db: Database,
-  { case: item, version, retired, audiences, origin, createdAt }: PromotedCase,
-): void {
-  const [content, ...rest] = [item, audiences, origin].map((value) => JSON.stringify(value));
+export function promotedCases(db: Database): PromotedCase[] {
+  const rows = db.all(
+    `SELECT content AS "case", version, retired, audiences, origin, created_at AS createdAt
+     FROM cases ORDER BY created_at, id`,
+  );
+  return rows.map((row) => caseRow.parse(row));
+}
+
+export function savePromotedCase(db: Database, entry: PromotedCase): void {
   db.run(
-    'INSERT OR REPLACE INTO cases VALUES (?, ?, ?, ?, ?, ?, ?)',
-    item.id,
-    content,
-    version,
-    Number(retired),
-    rest,
-    createdAt,
+    `INSERT OR REPLACE INTO cases (id, content, version, retired, audiences, origin, created_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?)`,
+    entry.case.id,
+    JSON.stringify(entry.case),
+    entry.version,
+    Number(entry.retired),
+    JSON.stringify(entry.audiences),
+    JSON.stringify(entry.origin),
+    entry.createdAt,
   );
 }
 

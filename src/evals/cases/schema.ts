@@ -8,6 +8,9 @@ import { wordingKey } from '../../support/text.ts';
 
 export const KINDS = ['typical', 'hard', 'adversarial'] as const;
 
+/** An answer's outcomes, and that of a question that is refused before any answer. */
+export const CASE_OUTCOMES = [...OUTCOMES, 'validation_error'] as const;
+
 const text = z
   .union([z.string(), z.number().transform(String)], 'expected text')
   .pipe(z.string().trim().min(1, 'is empty'));
@@ -44,7 +47,7 @@ export const caseShape = z.strictObject({
   max_length: z
     .preprocess((value) => Number(String(value).replace(/[,\s]/g, '')), z.int('expected a whole number').positive())
     .optional(),
-  outcome: word([...OUTCOMES, 'validation_error']).optional(),
+  outcome: word(CASE_OUTCOMES).optional(),
   /** The short answer, for exact match and F1. */
   answer: text.optional(),
   rubric: text.optional(),
@@ -53,6 +56,12 @@ export const caseShape = z.strictObject({
 });
 
 export type Case = z.output<typeof caseShape>;
+
+/** A case that was tidied before it was stored. Its asker stays as written, or a later gazetteer could change its hash. */
+export const storedCaseSchema = caseShape.extend({
+  country: z.string().optional(),
+  worker_type: z.string().optional(),
+});
 
 export const checksSomething = (item: Case): boolean =>
   item.must_cite.length + item.must_contain.length + item.must_not_contain.length > 0 ||

@@ -1,19 +1,15 @@
+import * as z from 'zod';
 import type { Library } from '../../policies/library.ts';
 import type { PolicyDocument } from '../../policies/types.ts';
 import type { Database } from '../../store/database.ts';
+import { jsonOf } from '../../support/json.ts';
 import { once, sum, unique } from '../../support/lists.ts';
 import { didYouMean } from '../../support/text.ts';
 import { matcherFor } from '../grading/match.ts';
+import { type SourceRecord, sourceRecordSchema } from '../types.ts';
 import { type Case, caseHash } from './schema.ts';
 
-/** A source as it was when its case was last sound. */
-export interface SourceRecord {
-  doc: string;
-  path: string;
-  hash: string;
-  /** For each fact in `must_contain`, how many passages held it. */
-  facts: number[];
-}
+const sourcesColumn = jsonOf(z.array(sourceRecordSchema)).optional();
 
 export interface SourceCheck {
   sources: SourceRecord[];
@@ -26,11 +22,12 @@ export interface SourceCheck {
 }
 
 export const rememberedSources = (db: Database, item: Case): SourceRecord[] | undefined =>
-  JSON.parse(db.value('SELECT sources FROM case_sources WHERE case_hash = ?', caseHash(item)) ?? 'null') ?? undefined;
+  sourcesColumn.parse(db.value('SELECT sources FROM case_sources WHERE case_hash = ?', caseHash(item)));
 
 export function rememberSources(db: Database, item: Case, sources: SourceRecord[]): void {
-  if (sources.length)
-    db.run('INSERT OR REPLACE INTO case_sources VALUES (?, ?)', caseHash(item), JSON.stringify(sources));
+  if (!sources.length) return;
+  const sql = 'INSERT OR REPLACE INTO case_sources (case_hash, sources) VALUES (?, ?)';
+  db.run(sql, caseHash(item), JSON.stringify(sources));
 }
 
 /** Checks cases against the policies as they stand, reading each document once. */

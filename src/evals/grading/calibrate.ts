@@ -4,8 +4,10 @@ import { mayView, type Viewer } from '../../conversations/visibility.ts';
 import type { Audiences } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';
+import { jsonOf } from '../../support/json.ts';
 import { readRecords } from '../cases/formats.ts';
 import { agreementOf } from '../statistics/agreement.ts';
+import { audiencesSchema } from '../types.ts';
 import type { Judge } from './judge.ts';
 
 const DEFAULT_RUBRIC = 'The answer is right and complete according to the passages, or declines where they do not say.';
@@ -25,6 +27,12 @@ const labelSchema = z.strictObject({
 
 export type LabelledAnswer = z.output<typeof labelSchema>;
 
+/** Reviewers label whatever was asked and answered, even where that is empty. */
+const labelRow = z.object({
+  audiences: jsonOf(audiencesSchema),
+  content: jsonOf(labelSchema.extend({ q: z.string(), answer: z.string() })),
+});
+
 export async function readLabels(path: string): Promise<LabelledAnswer[]> {
   return (await readRecords(path)).map(({ where, fields }) => {
     const parsed = labelSchema.safeParse(fields);
@@ -36,7 +44,7 @@ export async function readLabels(path: string): Promise<LabelledAnswer[]> {
 /** A copy of the text, so that the label outlives its run. */
 export function saveLabel(db: Database, run: { id: string; audiences: Audiences }, labelled: LabelledAnswer): void {
   db.run(
-    'INSERT OR REPLACE INTO labels VALUES (?, ?, ?)',
+    'INSERT OR REPLACE INTO labels (run_id, audiences, content) VALUES (?, ?, ?)',
     run.id,
     JSON.stringify(run.audiences),
     JSON.stringify(labelled),
@@ -52,9 +60,10 @@ export const labelledQuestion = (db: Database, runId: string): string | undefine
 
 export const reviewersLabels = (db: Database, viewer: Viewer): LabelledAnswer[] =>
   db
-    .all<{ audiences: string; content: string }>('SELECT * FROM labels')
-    .filter(({ audiences }) => mayView(viewer, { privacy: 'shared', audiences: JSON.parse(audiences) }))
-    .map(({ content }) => JSON.parse(content));
+    .all('SELECT audiences, content FROM labels')
+    .map((row) => labelRow.parse(row))
+    .filter(({ audiences }) => mayView(viewer, { privacy: 'shared', audiences }))
+    .map(({ content }) => content);
 
 export async function calibrate(judge: Judge, labels: LabelledAnswer[]) {
   const rulings = await new PQueue({ concurrency: 4 }).addAll(
