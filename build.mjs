@@ -27,6 +27,7 @@ async function describeIndexer() {
     // Storage decides nothing about what is stored, and it changes with every migration.
     external: ['./src/store/*'],
     minifyWhitespace: true,
+    tsconfigRaw: {},
     metafile: true,
     write: false,
   });

@@ -49,6 +49,7 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     .flatMap((list) => storedSkipped.parse(list));
   const lengths: number[][] = [];
 
+  // Where two sources list one path, the first to be indexed keeps it.
   const rows = index.all<Omit<FileRow, 'source' | 'stamp'>>(
     'SELECT path, problem, document, first_passage, lengths FROM files ORDER BY path, rowid',
   );

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../support/lists.ts';
+import { groupBy, once, unique } from '../support/lists.ts';
 import { withoutExtension } from './paths.ts';
 import { appliesTo } from './scope.ts';
 import type { PolicyDocument, Subject } from './types.ts';
@@ -20,14 +20,16 @@ export class Versions {
 
   /** Withheld documents belong here too: an old rule must not come back because its successor is broken. */
   constructor(documents: PolicyDocument[]) {
-    const named = groupBy(
-      documents.flatMap((document) => unique(namesOf(document)).map((name) => ({ name, document }))),
-      ({ name }) => name,
+    const byName = once(() =>
+      groupBy(
+        documents.flatMap((document) => unique(namesOf(document)).map((name) => ({ name, document }))),
+        ({ name }) => name,
+      ),
     );
     const byId = groupBy(documents, ({ id }) => id);
     for (const newer of documents) {
       const olderOnes = newer.supersedes.flatMap((name) => {
-        const found = (named.get(nameKey(name)) ?? []).map(({ document }) => document);
+        const found = (byName().get(nameKey(name)) ?? []).map(({ document }) => document);
         if (!found.length) this.unknown.push({ id: newer.id, name });
         return found.filter(({ id }) => id !== newer.id);
       });

@@ -15,8 +15,9 @@ export const TABLES = `
   CREATE TABLE IF NOT EXISTS files (
     path TEXT NOT NULL, source TEXT NOT NULL, stamp TEXT NOT NULL, problem TEXT, document TEXT,
     first_passage INTEGER NOT NULL, lengths TEXT NOT NULL,
-    PRIMARY KEY (path, source)
+    PRIMARY KEY (source, path)
   );
+  CREATE INDEX IF NOT EXISTS files_by_path ON files (path);
   CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, content TEXT NOT NULL);
   CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (heading, body, content = '', contentless_delete = 1, tokenize = 'ascii');
   CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab (terms, instance);
