@@ -3,7 +3,7 @@ import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { jsonOf } from '../support/json.ts';
 import { mean, once, sum, unique } from '../support/lists.ts';
-import { type FileRow, integersIn } from './indexing/tables.ts';
+import { type FileRow, integerList } from './indexing/tables.ts';
 import { isInAudience } from './scope.ts';
 import { Postings } from './search/postings.ts';
 import {
@@ -64,7 +64,7 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
       if (document) withheld.push(document);
     } else if (document) {
       document.url ??= rules.handbookUrl && `${rules.handbookUrl.replace(/\/$/, '')}/${encodeURI(document.path)}`;
-      lengths.push(integersIn(row.lengths));
+      lengths.push(integerList.parse(row.lengths));
       served.push({ document, firstPassage: row.first_passage, passageCount: lengths.at(-1)?.length ?? 0 });
     }
   }

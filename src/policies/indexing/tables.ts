@@ -1,3 +1,6 @@
+import * as z from 'zod';
+import { jsonOf } from '../../support/json.ts';
+
 /** A row of `files`. A broken file keeps its last `document`, but has no passages. */
 export interface FileRow {
   path: string;
@@ -6,7 +9,7 @@ export interface FileRow {
   problem: string | null;
   document: string | null;
   first_passage: number;
-  /** The number of terms in each passage, separated by commas. */
+  /** An `integerList`: the number of terms in each passage. */
   lengths: string;
 }
 
@@ -24,20 +27,5 @@ export const TABLES = `
   CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY) WITHOUT ROWID;
 `;
 
-const COMMA = ','.charCodeAt(0);
-const ZERO = '0'.charCodeAt(0);
-
-/** Reads "3,14,15". Splitting would make a string of each number, and one search can read a hundred thousand. */
-export function integersIn(list: string): number[] {
-  const integers: number[] = [];
-  let integer = 0;
-  for (let at = 0; at < list.length; at++) {
-    const code = list.charCodeAt(at);
-    if (code === COMMA) {
-      integers.push(integer);
-      integer = 0;
-    } else integer = integer * 10 + code - ZERO;
-  }
-  if (list) integers.push(integer);
-  return integers;
-}
+/** The items go unchecked: only the index writes these lists, and one search can read a hundred thousand numbers. */
+export const integerList = jsonOf(z.custom<number[]>(Array.isArray));

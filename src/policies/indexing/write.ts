@@ -4,7 +4,7 @@ import { withoutExtension } from '../paths.ts';
 import { termsOfWords, wordsOf } from '../search/terms.ts';
 import type { PolicyDocument, SkippedFile } from '../types.ts';
 import type { ParsedFile } from './parse-file.ts';
-import { type FileRow, integersIn } from './tables.ts';
+import { type FileRow, integerList } from './tables.ts';
 
 type FileKey = Pick<FileRow, 'source' | 'path'>;
 type StampedFile = FileKey & Pick<FileRow, 'stamp'>;
@@ -35,7 +35,7 @@ export function fileStamps(index: Database, source: string): Map<string, string>
 function removePassages(index: Database, file: FileKey): void {
   const old = index.get<FileRow>('SELECT * FROM files WHERE path = @path AND source = @source', file);
   if (!old) return;
-  const range = [old.first_passage, old.first_passage + integersIn(old.lengths).length - 1];
+  const range = [old.first_passage, old.first_passage + integerList.parse(old.lengths).length - 1];
   index.run('DELETE FROM passages WHERE id BETWEEN ? AND ?', ...range);
   index.run('DELETE FROM terms WHERE rowid BETWEEN ? AND ?', ...range);
 }
@@ -49,8 +49,8 @@ export function withholdFile(index: Database, file: StampedFile, problem: string
   removePassages(index, file);
   index.run(
     `INSERT INTO files (path, source, stamp, problem, document, first_passage, lengths)
-     VALUES (@path, @source, @stamp, @problem, @remains, 0, '')
-     ON CONFLICT DO UPDATE SET stamp = @stamp, problem = @problem, lengths = '',
+     VALUES (@path, @source, @stamp, @problem, @remains, 0, '[]')
+     ON CONFLICT DO UPDATE SET stamp = @stamp, problem = @problem, lengths = '[]',
      document = iif(document ->> 'hash' <> '', document, coalesce(@remains, document))`,
     { ...file, problem, remains: remains ? JSON.stringify(remains) : null },
   );
@@ -86,6 +86,6 @@ export function storeFile(
      VALUES (@path, @source, @stamp, NULL, @document, @first, @lengths)
      ON CONFLICT DO UPDATE SET stamp = @stamp, problem = NULL, document = @document,
      first_passage = @first, lengths = @lengths`,
-    { ...file, document: JSON.stringify(document), first, lengths: lengths.join() },
+    { ...file, document: JSON.stringify(document), first, lengths: JSON.stringify(lengths) },
   );
 }

@@ -1,5 +1,5 @@
 import type { Database } from '../../store/database.ts';
-import { integersIn } from '../indexing/tables.ts';
+import { integerList } from '../indexing/tables.ts';
 
 const HEADING_WEIGHT = 2;
 const CACHED_ENTRIES = 2_000_000;
@@ -38,16 +38,16 @@ export class Postings {
     return list;
   }
 
-  // An occurrence is twice its passage's id, plus one in a heading. One list is far cheaper than many rows.
+  // An occurrence is twice its passage's id, plus one in a heading. One JSON array is far cheaper than many rows.
   #termOccurrences(term: string): number[] {
-    const sql = "SELECT group_concat(doc * 2 + (col = 'heading')) FROM occurrences WHERE term = ?";
-    return integersIn(this.#index.value<string | null>(sql, term) ?? '');
+    const sql = "SELECT json_group_array(doc * 2 + (col = 'heading')) FROM occurrences WHERE term = ?";
+    return integerList.parse(this.#index.value(sql, term));
   }
 
   #phraseOccurrences(phrase: string): number[] {
-    const sql = 'SELECT group_concat(rowid * 2 + ?) FROM terms WHERE terms MATCH ?';
+    const sql = 'SELECT json_group_array(rowid * 2 + ?) FROM terms WHERE terms MATCH ?';
     const inColumn = (flag: number, column: string) =>
-      integersIn(this.#index.value<string | null>(sql, flag, `${column} : "${phrase}"`) ?? '');
+      integerList.parse(this.#index.value(sql, flag, `${column} : "${phrase}"`));
     return [...inColumn(0, 'body'), ...inColumn(1, 'heading')].sort((a, b) => a - b);
   }
 }
