@@ -1,9 +1,11 @@
 # policybot's settings. Each is optional: remove the "# " in front of those you want. Secrets go in .env.
 # A Slack id is under "Copy link" on a channel (C…), or on a user group's (S…) or a person's (U…) profile.
 
-## Who employees are sent to
+## Who employees are sent to: for any question, for harassment or bullying, and in a crisis. Set all three.
+## The crisis route should answer at any hour.
 # contact: the People team (people@example.com)
 # confidential_route: the Speak Up line (speakup@example.com)
+# crisis_route: the Assistance Programme's counsellors, day and night (https://support.example.com)
 
 ## Members of this private channel are the reviewers. A small team can set reviewers to 1.
 # review:

@@ -1,6 +1,7 @@
-// npx tsx bench/fit-replies.ts: prints the weights for src/feedback/replies.ts.
-import { cuesIn } from '../src/feedback/reply-cues.ts';
+// npx tsx bench/fit-replies.ts: prints the weights for src/understanding/rules/replies.ts.
+
 import { sum } from '../src/support/lists.ts';
+import { cuesIn } from '../src/understanding/rules/reply-cues.ts';
 import { readReplies } from './labelled-replies.ts';
 
 const SHRINKAGE = 0.4;

@@ -38,7 +38,7 @@ export async function projectWithHistory(runs: number) {
       answerQuestion(bot, { question, source: 'slack', access: { audiences: [] }, profile: {} }),
     ),
   );
-  const desk = { bot, fileCases: [], reviewersNeeded: 2, announce() {} };
+  const review = { ...bot, fileCases: [], reviewersNeeded: 2, announce() {} };
   bot.db.write(() => {
     for (let index = 0; index < runs; index++) {
       const sample = samples[index % samples.length]!;
@@ -57,7 +57,7 @@ export async function projectWithHistory(runs: number) {
         [],
       );
       if (index % 100 === 0)
-        recordSignal(desk, { run_id: id, person: `UFLAG${index}`, kind: 'down', text: 'It is 9 days', at });
+        recordSignal(review, { run_id: id, person: `UFLAG${index}`, kind: 'down', text: 'It is 9 days', at });
     }
   });
   return { ...project, dir, evalIds, runId: samples[0]!.id };

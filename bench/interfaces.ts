@@ -59,7 +59,7 @@ async function views(project: Stocked): Promise<Timings> {
   const environment = { ...slack.variables(), PORT: 0 };
   const quiet = () => {};
   const serving = await startServing({ ...project, environment }, { info: quiet, warn: quiet, error: console.error });
-  await serving.runChores();
+  await serving.runJobs();
   const until = (method: string, act: () => Promise<unknown>) => async () => {
     const called = new Promise<void>((resolve) => {
       const stop = slack.onCall((call) => call.method === method && resolve(stop()));

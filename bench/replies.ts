@@ -1,14 +1,16 @@
 // npm run bench:replies -- [LABELLED.jsonl...]
-import { classifyByRules } from '../src/feedback/replies.ts';
+
 import { share } from '../src/support/lists.ts';
 import { percent } from '../src/support/text.ts';
+import { kindOfReply } from '../src/understanding/rules/replies.ts';
+import { cuesIn } from '../src/understanding/rules/reply-cues.ts';
 import { readReplies } from './labelled-replies.ts';
 import { printTable } from './tools.ts';
 
 const given = process.argv.slice(2);
 const rows = (given.length ? given : ['bench/data/replies-dev.jsonl', 'bench/data/replies-held-out.jsonl']).map(
   (file) => {
-    const replies = readReplies(file).map((reply) => ({ label: reply.label, kind: classifyByRules(reply) }));
+    const replies = readReplies(file).map((reply) => ({ label: reply.label, kind: kindOfReply(cuesIn(reply)) }));
     const agreed = (items: typeof replies) =>
       percent(
         share(items, ({ kind, label }) => kind === label),

@@ -1,16 +1,19 @@
 // npm run bench:search -- POLICY_FOLDER QUESTIONS.jsonl
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { searchFirst } from '../src/agent/agents.ts';
 import { quoteOf } from '../src/agent/citations.ts';
-import { Inquiry } from '../src/agent/inquiry.ts';
-import { bestQuotes } from '../src/agent/quote/quote.ts';
-import type { Bot } from '../src/conversations/answer.ts';
+import { openInquiry } from '../src/agent/inquiry.ts';
+import { quotesFor } from '../src/agent/quote/quote.ts';
+import type { Ask } from '../src/conversations/answer.ts';
+import { findPassages, readMessage } from '../src/conversations/answer.ts';
+import type { Bot } from '../src/conversations/bot.ts';
+import { today } from '../src/conversations/bot.ts';
 import { scanFolder } from '../src/policies/sources/folder-scan.ts';
 import { share } from '../src/support/lists.ts';
 import { percent, readTextFile } from '../src/support/text.ts';
-import { json, lastUserText, startClaude } from '../test/servers/claude/index.ts';
+import { lastUserText, reads, startClaude } from '../test/servers/claude/index.ts';
 import { holdsEvidence, type Question, readQuestions } from './questions.ts';
 import { benchProject, ms, printTable, timeEach } from './tools.ts';
 
@@ -21,14 +24,9 @@ if (!folder || !questionFile) throw new Error('Usage: npm run bench:search -- PO
 const questions = readQuestions(questionFile);
 const answerable = questions.filter(({ gold }) => gold.length);
 
-async function inquire({ library, config }: Bot, question: string) {
-  const shelf = library.shelf({ audiences: [] }, new Date().toISOString().slice(0, 10));
-  const inquiry = new Inquiry({ question, history: [], profile: {}, inChannel: false, shelf }, config);
-  await searchFirst(inquiry, !!config.claude);
-  return inquiry;
-}
+const askOf = (question: string): Ask => ({ question, source: 'cli', access: { audiences: [] }, profile: {} });
 const ours = (bot: Bot) => async (question: string) =>
-  (await inquire(bot, question)).opening.hits.map(({ text }) => text);
+  (await findPassages(bot, askOf(question))).map(({ text }) => text);
 
 function plainFts5(texts: string[]): Search {
   const db = new Sqlite(':memory:');
@@ -43,9 +41,9 @@ function plainFts5(texts: string[]): Search {
 
 // The rewrites in the question file stand in for the small model's.
 const claude = await startClaude((request) => {
-  const { question } = JSON.parse(lastUserText(request));
+  const { message: question } = JSON.parse(lastUserText(request));
   const keywords = questions.find(({ q }) => q === question)?.rewrite ?? '';
-  return json({ question, keywords, country: '', worker_type: '', sensitive: false });
+  return reads({ question, keywords });
 });
 const { bot } = await benchProject({ policies: folder });
 const keyed = await benchProject(
@@ -55,7 +53,7 @@ const keyed = await benchProject(
 
 // The peers read text files as they are, and get Word and PDF through our readers.
 const texts = (await scanFolder(folder)).files.map(({ path }) => {
-  const id = bot.library.inventory('2027-01-01').documents.find((document) => document.path === path)?.id ?? '';
+  const id = bot.library.inventory(today(bot)).documents.find((document) => document.path === path)?.id ?? '';
   return /\.(pdf|docx)$/i.test(path)
     ? bot.library
         .shelf({ audiences: [] }, '9999-01-01')
@@ -99,9 +97,11 @@ printTable(
 
 const quoted: { covered: boolean; isRight: boolean; answers: boolean }[] = [];
 for (const question of questions) {
-  const inquiry = await inquire(bot, question.q);
-  const isRight = holdsEvidence(question, bestQuotes(inquiry, inquiry.opening, 0).map(quoteOf));
-  quoted.push({ covered: question.gold.length > 0, isRight, answers: bestQuotes(inquiry, inquiry.opening).length > 0 });
+  const { reading, shelf, trace } = await readMessage(bot, askOf(question.q));
+  const task = { question: question.q, history: [], profile: {}, inChannel: false, shelf };
+  const inquiry = openInquiry(task, reading, bot.config, trace);
+  const isRight = holdsEvidence(question, quotesFor(inquiry, 0).map(quoteOf));
+  quoted.push({ covered: question.gold.length > 0, isRight, answers: quotesFor(inquiry).length > 0 });
 }
 const of = (all: typeof quoted, test: (item: (typeof quoted)[number]) => boolean) =>
   `${all.filter(test).length} of ${all.length} (${percent(share(all, test))})`;

@@ -32,7 +32,7 @@ const bot = await startServing(project, {
   warn: quiet,
   error: (fields, event) => console.error(event, fields),
 });
-await bot.runChores();
+await bot.runJobs();
 
 const scene = (title: string) =>
   print(`\n${styled('bold', `── ${title} ${'─'.repeat(Math.max(2, 76 - title.length))}`)}`);
@@ -168,7 +168,7 @@ shows('what Omar sees', omar.modal);
 await botSays();
 
 scene('The weekly report');
-await bot.runChores();
+await bot.runJobs();
 await bot.idle();
 for (const details of slack.botMessages(reports).slice(1)) shown.add(details);
 await botSays();

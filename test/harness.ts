@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -9,7 +9,7 @@ import { openProject } from '../src/cli/project.ts';
 import { type Ask, answerQuestion } from '../src/conversations/answer.ts';
 import { refreshIndex } from '../src/policies/indexing/refresh.ts';
 import { documentSources } from '../src/policies/sources/all.ts';
-import { packagePath } from '../src/support/package.ts';
+import { packagePath, readPackageFile } from '../src/support/package.ts';
 import { type Claude, fails, type Responder, startClaude } from './servers/claude/index.ts';
 
 export type Files = Record<string, string | Uint8Array>;
@@ -51,6 +51,14 @@ owner: Finance
 The cycle to work scheme lends up to £900 for a bicycle.
 `,
 };
+
+export const ROUTES = { confidential_route: 'the Speak Up line', crisis_route: 'the Night Line' };
+
+/** The fictional company's policies that ship. */
+export const samplePolicies = (): Files =>
+  Object.fromEntries(
+    readdirSync(packagePath('policies')).map((name) => [`policies/${name}`, readPackageFile(`policies/${name}`)]),
+  );
 
 export function writeFiles(dir: string, files: Files): void {
   for (const [path, content] of Object.entries(files)) {

@@ -1,16 +1,19 @@
 import { fingerprint } from '../support/ids.ts';
+import { once } from '../support/lists.ts';
+import { READING_PROMPT } from '../understanding/by-model.ts';
 import { adaptive, COORDINATE_PROMPT } from './challengers/adaptive.ts';
 import { PLAN_PROMPT, parallel, pipeline } from './challengers/plan.ts';
 import { VERIFY_PROMPT, verifier } from './challengers/verifier.ts';
-import { EXPANSION_PROMPT, expandQuery, plainQuery } from './expand.ts';
-import { handOver } from './fallbacks.ts';
-import { Inquiry } from './inquiry.ts';
+import { conductHelp, crisisHelp, withHelpLine } from './help.ts';
+import type { Conclusion, Inquiry } from './inquiry.ts';
+import { PHRASE_NAMES } from './languages/phrases.ts';
+import { translateMissing } from './languages/translate.ts';
 import { loop } from './loop.ts';
 import { SYSTEM_PROMPT } from './prompt.ts';
 import { quote } from './quote/quote.ts';
-import { isSensitive } from './sensitive.ts';
+import { smallTalk } from './small-talk.ts';
 import { ALL_TOOLS } from './tools.ts';
-import type { AgentConfig, Answer, Task } from './types.ts';
+import type { AgentConfig } from './types.ts';
 
 const AGENTS = { loop, quote, pipeline, parallel, adaptive, verifier };
 
@@ -26,39 +29,47 @@ const OWN_PROMPTS: Partial<Record<AgentName, string>> = {
   verifier: VERIFY_PROMPT,
 };
 
+const fixedPrompts = once(() =>
+  fingerprint(JSON.stringify([SYSTEM_PROMPT, READING_PROMPT, ALL_TOOLS.map(({ definition }) => definition)])),
+);
+
 /** Changes with anything that the model is told, or allowed to do. */
 export function promptVersion(agent: AgentName, { instructions, effort, limits, smallModel }: AgentConfig): string {
   if (!usesModel(agent)) return 'none';
-  const tools = ALL_TOOLS.map(({ definition }) => definition);
-  return fingerprint(
-    JSON.stringify([
-      SYSTEM_PROMPT,
-      EXPANSION_PROMPT,
-      OWN_PROMPTS[agent],
-      tools,
-      instructions,
-      effort,
-      limits,
-      smallModel,
-    ]),
-  );
+  return fingerprint(JSON.stringify([fixedPrompts(), OWN_PROMPTS[agent], instructions, effort, limits, smallModel]));
 }
 
-/** Searches before any agent's first turn, with the small model's help if asked. True if that model found the question sensitive. */
-export async function searchFirst(inquiry: Inquiry, expand: boolean): Promise<boolean> {
-  const { parts, sensitive } = expand
-    ? await expandQuery(inquiry)
-    : { parts: plainQuery(inquiry.task), sensitive: false };
-  inquiry.opening = inquiry.search(parts) ?? inquiry.opening;
-  return sensitive;
+/** For a language whose phrases do not ship. Someone in a crisis waits only for the few that they need. */
+async function learnLanguage({ reading, phrases, config: { claude, smallModel }, trace }: Inquiry): Promise<void> {
+  const wanted = PHRASE_NAMES.filter((name) => reading.concern !== 'crisis' || /^(crisis|alsoInDm|hrTeam)/.test(name));
+  if (claude && reading.by === 'model') await translateMissing(phrases, wanted, { claude, model: smallModel, trace });
 }
 
-export async function runAgent(
-  agent: AgentName,
-  task: Task,
-  config: AgentConfig,
-): Promise<{ answer: Answer; inquiry: Inquiry }> {
-  const inquiry = new Inquiry(task, config);
-  const sensitive = isSensitive(task.question) || (await searchFirst(inquiry, usesModel(agent)));
-  return { answer: sensitive ? handOver(inquiry) : await AGENTS[agent](inquiry), inquiry };
+function answerWith(agent: AgentName, inquiry: Inquiry): Promise<Conclusion> {
+  inquiry.retrieval.firstSearch();
+  return AGENTS[agent](inquiry);
+}
+
+async function answerDisclosure(agent: AgentName, inquiry: Inquiry): Promise<Conclusion> {
+  const { question, by } = inquiry.reading;
+  if (!question) return conductHelp(inquiry);
+  // What the rules recognised as a disclosure is sent to no model.
+  const answer = await answerWith(by === 'model' ? agent : 'quote', inquiry);
+  if (answer.concern) return answer;
+  const isWorthSaying = answer.citations.length > 0 || by === 'model';
+  return conductHelp(inquiry, isWorthSaying ? answer : undefined);
+}
+
+async function replyTo(agent: AgentName, inquiry: Inquiry): Promise<Conclusion> {
+  const { concern, intent } = inquiry.reading;
+  if (concern === 'crisis') return crisisHelp(inquiry);
+  if (concern === 'conduct') return answerDisclosure(agent, inquiry);
+  // A correction comes this far only when it asks something too, or there is no answer that it could flag.
+  return intent === 'question' || intent === 'correction' ? answerWith(agent, inquiry) : smallTalk(inquiry);
+}
+
+/** The reply to a message that has been read: help before all else, then an answer or a few friendly words. */
+export async function runAgent(agent: AgentName, inquiry: Inquiry): Promise<Conclusion> {
+  await learnLanguage(inquiry);
+  return withHelpLine(inquiry, await replyTo(agent, inquiry));
 }

@@ -1,9 +1,8 @@
-import { countryName } from '../policies/places.ts';
 import { excerptsOf, joinExcerpts } from '../policies/sentences.ts';
-import type { Passage, PolicyDocument } from '../policies/types.ts';
-import { spellDay } from '../support/dates.ts';
+import type { Passage, PolicyDocument, Subject } from '../policies/types.ts';
 import { uniqueBy } from '../support/lists.ts';
 import type { Inquiry } from './inquiry.ts';
+import type { PhraseName } from './languages/phrases.ts';
 import type { Answer, Citation } from './types.ts';
 
 /** The excerpts of a passage that an answer rests on, by position. */
@@ -14,7 +13,7 @@ export interface Evidence {
 
 export const quoteOf = ({ passage, excerpts }: Evidence): string => joinExcerpts(excerptsOf(passage.text), excerpts);
 
-function citationOf(evidence: Evidence): Citation {
+export function citationOf(evidence: Evidence): Citation {
   const { document, section, page, anchor, text } = evidence.passage;
   const fragment = page
     ? `#page=${page}`
@@ -25,58 +24,58 @@ function citationOf(evidence: Evidence): Citation {
   return { doc: document.id, title: document.title, section, page, url, quote: quoteOf(evidence), passage: text };
 }
 
-/** "employees in Germany", or an empty string for a rule that is everyone's. */
-export function describeScope({ workerTypes, countries }: Pick<PolicyDocument, 'workerTypes' | 'countries'>): string {
-  const who = workerTypes.map((type) => `${type}s`).join(' and ');
-  const where = countries
-    .map((code) => countryName(code).replace(/^(?=United|Netherlands|Philippines)/, 'the '))
-    .join(', ');
-  return where ? `${who || 'people'} in ${where}` : who;
-}
-
 export const ownerOf = (inquiry: Inquiry, passage?: Passage): string =>
   passage?.document.owner || inquiry.config.contact;
 
-function assumptionNote({ assumed, asked, task }: Inquiry): string[] {
+/** Whose rule the answer gives: what it took from the profile, and anyone other than the asker. */
+function subjectNotes({ task, reading, phrases, subject: asRead }: Inquiry, subject: Subject): string[] {
   const { country, workerType } = task.profile;
-  const facts = [assumed.workerType, assumed.country && countryName(assumed.country)].filter(Boolean);
-  if (task.inChannel) return facts.length ? ['I went by your profile, which I do not state here.'] : [];
-  const others = describeScope({
-    countries: country && !asked.countries.includes(country) ? asked.countries : [],
-    workerTypes: workerType && !asked.workerTypes.includes(workerType) ? asked.workerTypes : [],
+  const isOwn = (values: string[], own?: string) => values.length === 1 && values[0] === own;
+  const wasCorrected = subject !== asRead;
+  const assumed = phrases.profile({
+    country: isOwn(subject.countries, country) && !isOwn(reading.about.countries, country) ? country : undefined,
+    workerType:
+      isOwn(subject.workerTypes, workerType) && !isOwn(reading.about.workerTypes, workerType) ? workerType : undefined,
+  });
+  const others = phrases.scope({
+    countries: (country || wasCorrected) && !isOwn(subject.countries, country) ? subject.countries : [],
+    workerTypes: (workerType || wasCorrected) && !isOwn(subject.workerTypes, workerType) ? subject.workerTypes : [],
   });
   return [
-    facts.length ? `I assumed: ${facts.join(', ')}.` : '',
-    others && `As you asked, this is the rule for ${others}.`,
+    others && phrases.say('ruleFor', { scope: others }),
+    assumed && phrases.say('assumed', { facts: assumed }),
   ].filter(Boolean);
 }
 
-function documentNote({ subject, task }: Inquiry, document: PolicyDocument): string[] {
-  const scope = describeScope({
+function documentNote({ task, phrases }: Inquiry, subject: Subject, document: PolicyDocument): string[] {
+  const scope = phrases.scope({
     workerTypes: subject.workerTypes.length ? [] : document.workerTypes,
     countries: subject.countries.length ? [] : document.countries,
   });
-  const successor = task.shelf.successorOf(subject, document);
+  const changesOn = task.shelf.successorOf(subject, document)?.effective;
+  const on = (name: PhraseName, day?: string) => day && phrases.say(name, { day: phrases.day(day) });
   const facts = [
-    scope && `applies to ${scope}`,
-    document.effective && `in force since ${spellDay(document.effective)}`,
-    successor?.effective
-      ? `changes on ${spellDay(successor.effective)}`
-      : document.expires && `ends on ${spellDay(document.expires)}`,
+    scope && phrases.say('appliesTo', { scope }),
+    on('inForceSince', document.effective),
+    on('changesOn', changesOn) || on('endsOn', document.expires),
   ].filter(Boolean);
   return facts.length ? [`${document.title}: ${facts.join('; ')}.`] : [];
 }
 
-/** Adds what code knows better than a model: the sources, what was assumed, and the dates. */
-export function supportedBy(inquiry: Inquiry, evidence: Evidence[]): Pick<Answer, 'citations' | 'notes' | 'owner'> {
+/** Adds what code knows better than a model: the sources, whose rule it is, and the dates. */
+export function supportedBy(
+  inquiry: Inquiry,
+  evidence: Evidence[],
+  subject = inquiry.subject,
+): Pick<Answer, 'citations' | 'notes' | 'owner'> {
   const documents = uniqueBy(
     evidence.map(({ passage }) => passage.document),
     ({ path }) => path,
   );
-  const notes = documents.flatMap((document) => documentNote(inquiry, document));
+  const notes = documents.flatMap((document) => documentNote(inquiry, subject, document));
   return {
     citations: evidence.map(citationOf),
-    notes: evidence.length ? [...assumptionNote(inquiry), ...notes] : [],
+    notes: evidence.length ? [...subjectNotes(inquiry, subject), ...notes] : [],
     owner: ownerOf(inquiry, evidence.find(({ passage }) => passage.document.owner)?.passage),
   };
 }

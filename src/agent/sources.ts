@@ -3,9 +3,16 @@ import { excerptsOf, tableHead } from '../policies/sentences.ts';
 import type { Passage } from '../policies/types.ts';
 import { unique } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
-import type { DraftAnswer } from './checks/answer.ts';
-import { describeScope, type Evidence } from './citations.ts';
+import type { Evidence } from './citations.ts';
+import { describeScope } from './languages/phrasebook.ts';
 import { withoutMarkers } from './types.ts';
+
+export interface DraftAnswer {
+  text: string;
+  evidence: Evidence[];
+  /** Sources that the model cited but was never given. */
+  inventedSources: string[];
+}
 
 /** The passages that one conversation with the model has been given, and the way back from its citations to them. */
 export class Sources {

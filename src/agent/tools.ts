@@ -1,6 +1,6 @@
 import type { Tool, ToolResultBlockParam, ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
-import { jsonSchemaOf } from '../claude/structured.ts';
+import { choice, jsonSchemaOf } from '../claude/structured.ts';
 import { countrySchema } from '../policies/places.ts';
 import { excerptsOf, splitSentences } from '../policies/sentences.ts';
 import { workerType } from '../policies/worker-types.ts';
@@ -9,8 +9,9 @@ import { unique } from '../support/lists.ts';
 import { clip, didYouMean } from '../support/text.ts';
 import { problemsInWording } from './checks/answer.ts';
 import { ownerOf } from './citations.ts';
-import { handOver } from './fallbacks.ts';
-import type { Inquiry } from './inquiry.ts';
+import { fallBack } from './fallbacks.ts';
+import { conductHelp, crisisHelp, helpLine } from './help.ts';
+import type { Inquiry, Step } from './inquiry.ts';
 import { notCovered } from './quote/quote.ts';
 import type { Sources } from './sources.ts';
 import type { Answer } from './types.ts';
@@ -45,7 +46,7 @@ function tool<Schema extends z.ZodObject>(
 
 const searchDocs = tool(
   'search_docs',
-  'Keyword search of the policies. It keeps to the rules for the person asked about unless you give a filter.',
+  'Keyword search of the policies. It keeps to the rules for the person asked about. Give country or worker_type only if the question is about someone else.',
   z.object({
     query: z.string().describe('A few words that the policy would use'),
     country: z.string().optional().describe('ISO code, such as DE'),
@@ -62,8 +63,9 @@ const searchDocs = tool(
     const filter = { ...subject, ...(code && { countries: [code.data] }), ...(type && { workerTypes: [type] }) };
     return {
       fetch(sources) {
-        const hits = inquiry.search([{ text: query, weight: 1 }], filter)?.hits;
-        if (!hits)
+        if (code || type) inquiry.retrieval.correctSubject(filter);
+        const { hits, repeated } = inquiry.retrieval.search([{ text: query, weight: 1 }], filter);
+        if (repeated)
           return 'You have made this search already; its results are above. Use other words, answer, or decline.';
         return hits.length ? sources.present(hits) : 'No passage matches.';
       },
@@ -87,7 +89,7 @@ const readDoc = tool(
     if (!id) return `There is no such document.${didYouMean(doc, ids)}`;
     return {
       fetch(sources) {
-        const { passages, rest } = inquiry.read(id, section);
+        const { passages, rest } = inquiry.retrieval.read(id, section);
         if (passages.length && (section || !rest.length)) return sources.present(passages);
         const sections = clip(unique(shelf.read(id).map((passage) => passage.section)).join('\n'), 6000);
         return `${passages.length ? 'This document is too long to read whole' : 'There is no such section'}. Name one of:\n${sections}`;
@@ -118,7 +120,7 @@ const askBack = tool(
     );
     if (!asks || text.length > MAX_ASK_BACK_CHARS) return 'question must be one short question';
     // The question may name a figure from any passage. A statement beside it has no citation, so it may name none.
-    const evidence = [...inquiry.retrieved.values()].map((passage) => ({
+    const evidence = inquiry.retrieval.passages.map((passage) => ({
       passage,
       excerpts: [...excerptsOf(passage.text).keys()],
     }));
@@ -131,14 +133,20 @@ const askBack = tool(
   },
 );
 
-const handOverTool = tool(
+const handOver = tool(
   'hand_over',
-  'Gives the asker the confidential route to a person. For harassment, a grievance or a crisis.',
-  z.object({}),
-  (inquiry) => ({ finish: () => handOver(inquiry) }),
+  'Gives someone in trouble the way to a person, in confidence.',
+  z.object({ concern: choice(['crisis', 'conduct']).optional().describe('crisis if anyone may be in danger') }),
+  (inquiry, { concern }) => ({
+    finish() {
+      if (concern === 'crisis') return crisisHelp(inquiry);
+      // Where the model does not say which it is, the reply has both routes.
+      return { ...conductHelp(inquiry), helpLine: concern ? undefined : helpLine(inquiry.phrases, inquiry.config) };
+    },
+  }),
 );
 
-export const CLOSING_TOOLS = [decline, askBack, handOverTool];
+export const CLOSING_TOOLS = [decline, askBack, handOver];
 export const ALL_TOOLS = [searchDocs, readDoc, ...CLOSING_TOOLS];
 
 const LIMIT_REACHED = 'Limit reached. Answer now from the passages that you have, or decline.';
@@ -150,27 +158,33 @@ export interface ToolRound {
 }
 
 /** Runs one turn's calls. Every call gets its result, in one message, whether or not the others worked. */
-export function runTools(inquiry: Inquiry, calls: ToolUseBlock[], { tools, sources, attempt }: ToolRound) {
+export function runTools(inquiry: Inquiry, calls: ToolUseBlock[], { tools, sources, attempt }: ToolRound): Step {
+  const { trace, limits } = inquiry;
+  const wasLastTurn = limits.wasCapped;
   const results: ToolResultBlockParam[] = [];
-  let invalid = false;
   for (const { id, name, input } of calls) {
-    const endCheck = inquiry.begin('check.arguments');
+    const endCheck = trace.begin('check', 'check.arguments');
     const action =
       tools.find(({ definition }) => definition.name === name)?.prepare(inquiry, input) ?? 'There is no such tool.';
     const result = { type: 'tool_result', tool_use_id: id } as const;
     if (typeof action === 'string') {
       endCheck('failed', { attempt, detail: { input: name, note: action } });
       results.push({ ...result, is_error: true, content: action });
-      invalid = true;
       continue;
     }
     endCheck('ok', { attempt });
     if ('finish' in action) {
-      inquiry.begin(name)('ok');
-      return { answer: action.finish(), results, invalid };
+      trace.begin('tool', name)('ok');
+      return { answer: action.finish() };
     }
-    if (inquiry.capped) inquiry.begin(name)('limit');
-    results.push({ ...result, content: inquiry.capped ? LIMIT_REACHED : action.fetch(sources) });
+    if (limits.spareTurns > 0) {
+      results.push({ ...result, content: action.fetch(sources) });
+      continue;
+    }
+    trace.begin('tool', name)('limit');
+    limits.cap();
+    if (wasLastTurn) return { answer: fallBack(inquiry, 'capped') };
+    results.push({ ...result, content: LIMIT_REACHED });
   }
-  return { results, invalid };
+  return { check: 'arguments', passed: results.every((result) => !result.is_error), feedback: results };
 }

@@ -1,84 +1,62 @@
+import * as z from 'zod';
 import type { Claude } from '../claude/client.ts';
 import type { Shelf } from '../policies/shelf.ts';
+import type { Profile, Turn } from '../understanding/reading.ts';
 
-export const OUTCOMES = ['answered', 'not_covered', 'clarify', 'handed_over', 'failed'] as const;
+/** `no_question` is a message that asked nothing of the policies, such as a greeting. It counts in no report. */
+export const OUTCOMES = ['answered', 'not_covered', 'clarify', 'handed_over', 'failed', 'no_question'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export interface Turn {
-  question: string;
-  answer: string;
-}
-
-export interface Profile {
-  country?: string;
-  workerType?: string;
-}
-
 export interface Task {
+  /** The message, as it was written. */
   question: string;
   history: Turn[];
+  /** Empty where others will read the answer. */
   profile: Profile;
-  /** Others will read the answer, so it must not give the profile away. */
   inChannel: boolean;
   shelf: Shelf;
 }
 
-export interface Citation {
-  doc: string;
-  title: string;
-  section: string;
-  page?: number;
-  url?: string;
-  quote: string;
+const citationSchema = z.object({
+  doc: z.string(),
+  title: z.string(),
+  section: z.string(),
+  page: z.number().optional(),
+  url: z.string().optional(),
+  quote: z.string(),
   /** The whole passage as it stood, for reviewers. */
-  passage: string;
-}
+  passage: z.string(),
+});
 
-/** `outage` and `budget` are not the build's fault, so evals leave them out. */
-export type Failure = 'outage' | 'budget' | 'rejected' | 'refusal' | 'checks' | 'capped';
-
-export interface Answer {
-  outcome: Outcome;
+export const answerSchema = z.object({
+  outcome: z.enum(OUTCOMES),
   /** Markdown. `[1]` refers to the first citation. */
-  text: string;
-  citations: Citation[];
-  /** Written by code: what was assumed, and the dates in force. */
-  notes: string[];
+  text: z.string(),
+  citations: z.array(citationSchema),
+  /** Written by code: whose rule it is, and the dates in force. */
+  notes: z.array(z.string()),
+  /** One line on where to get confidential help, shown last. */
+  helpLine: z.string().optional(),
   /** Who to ask about this. */
-  owner: string;
+  owner: z.string(),
   /** The text holds the cited words already. */
-  quoted?: boolean;
-  failure?: Failure;
-}
+  quoted: z.boolean().optional(),
+  /** `outage` and `budget` are not the build's fault, so evals leave them out. */
+  failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped']).optional(),
+  /** Why it was handed over. */
+  concern: z.enum(['conduct', 'crisis']).optional(),
+});
 
-export const fullText = ({ text, notes }: Answer): string => [text, notes.join(' ')].filter(Boolean).join('\n\n');
+export type Citation = z.output<typeof citationSchema>;
+export type Answer = z.output<typeof answerSchema>;
+export type Failure = NonNullable<Answer['failure']>;
+
+export const fullText = ({ text, notes, helpLine }: Answer): string =>
+  [text, notes.join(' '), helpLine].filter(Boolean).join('\n\n');
 
 export const withoutMarkers = (text: string): string => text.replace(/ ?\[\d{1,2}\](?!\()/g, '');
 
-export interface Span {
-  step: number;
-  /** `model`, `model.<role>`, a tool's name, or `check.<what>`. */
-  tool: string;
-  /** 1, or 2 for the retry of a step that failed. */
-  attempt: number;
-  outcome: 'ok' | 'empty' | 'repeated' | 'limit' | 'failed';
-  tokens_in: number;
-  tokens_out: number;
-  cost: number;
-  /** Since the run began. */
-  started_ms: number;
-  duration_ms: number;
-  /** All of a span's text, kept apart so that it can be withheld or erased. */
-  detail?: SpanDetail;
-}
-
-export interface SpanDetail {
-  input?: string;
-  note?: string;
-  hits?: { doc: string; section: string; score?: number; text?: string }[];
-}
-
-export interface Limits {
+export interface LimitSettings {
   /** Calls to the answering model. */
   steps: number;
   seconds: number;
@@ -86,15 +64,20 @@ export interface Limits {
   hitsPerSearch?: number;
 }
 
-export interface AgentConfig {
+/** Where people are sent. */
+export interface Contacts {
+  /** Who to ask when no policy names an owner. */
+  contact: string;
+  confidentialRoute?: string;
+  crisisRoute?: string;
+}
+
+export interface AgentConfig extends Contacts {
   claude?: Claude;
   model: string;
   smallModel: string;
   effort: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
-  limits: Limits;
-  /** Who to ask when no policy names an owner. */
-  contact: string;
-  confidentialRoute?: string;
+  limits: LimitSettings;
   /** The company's own guidance on tone or wording. */
   instructions?: string;
 }

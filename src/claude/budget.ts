@@ -10,7 +10,11 @@ export function dailyBudget(db: Database, capUsd: number, today: () => string): 
   return {
     isSpent: () => (db.value<number>('SELECT usd FROM spending WHERE day = ?', today()) ?? 0) >= capUsd,
     spend(usd) {
-      db.run('INSERT INTO spending VALUES (?, ?) ON CONFLICT DO UPDATE SET usd = usd + excluded.usd', today(), usd);
+      db.run(
+        'INSERT INTO spending (day, usd) VALUES (?, ?) ON CONFLICT DO UPDATE SET usd = usd + excluded.usd',
+        today(),
+        usd,
+      );
     },
   };
 }

@@ -28,7 +28,7 @@ export interface CallOptions {
 }
 
 export interface Claude {
-  /** Never throws for anything that the API or the network does. */
+  /** For `Trace` alone, which records the call. Never throws for anything that the API or the network does. */
   call(request: Request, options: CallOptions): Promise<CallResult>;
   /** The same connection, charged to another budget. */
   chargedTo(budget: Budget): Claude;

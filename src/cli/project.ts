@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { type AgentName, usesModel } from '../agent/agents.ts';
 import { dailyBudget } from '../claude/budget.ts';
 import { connectToClaude } from '../claude/client.ts';
-import { type Bot, today } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
+import { today } from '../conversations/bot.ts';
 import { reviewerIn, type Viewer } from '../conversations/visibility.ts';
 import type { EvalOptions } from '../evals/runner.ts';
 import { addedTerms } from '../policies/company-terms.ts';
@@ -69,7 +70,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
   const { steps, seconds, tokens, daily_usd } = settings.limits;
   const budget = dailyBudget(db, daily_usd, () => today(bot));
   const exportsSpans = environment.OTEL_EXPORTER_OTLP_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
-  const exporter = exportsSpans ? (await import('../runs/otlp.ts')).startExporter(settings.small_model) : undefined;
+  const exporter = exportsSpans ? (await import('../runs/otlp.ts')).startExporter() : undefined;
   const bot: Bot = {
     db,
     library,
@@ -85,6 +86,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
       limits: { steps, seconds, tokens },
       contact: settings.contact,
       confidentialRoute: settings.confidential_route,
+      crisisRoute: settings.crisis_route,
       instructions: settings.instructions,
     },
   };

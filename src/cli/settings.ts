@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
+import { PHRASES } from '../agent/languages/phrases.ts';
 import { parseGlossaryLine } from '../policies/search/glossary.ts';
 import { workerTypeSchema } from '../policies/worker-types.ts';
 import { WEEKDAYS } from '../report/schedule.ts';
@@ -27,8 +28,9 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 export const settingsSchema = z.strictObject({
-  contact: text.default('your HR team'),
+  contact: text.default(PHRASES.hrTeam),
   confidential_route: text.optional(),
+  crisis_route: text.optional(),
   time_zone: text.refine(isTimeZone, 'expected a name such as Europe/London').optional(),
   handbook_url: z.url({ protocol: /^https?$/ }).optional(),
   glossary: z.array(text.refine(parseGlossaryLine, 'expected "a, b" or "a => b"')).default([]),

@@ -1,31 +1,22 @@
-import { type AgentName, runAgent } from '../agent/agents.ts';
-import type { AgentConfig, Profile, Turn } from '../agent/types.ts';
-import type { Library } from '../policies/library.ts';
+import { runAgent, usesModel } from '../agent/agents.ts';
+import { type Inquiry, openInquiry } from '../agent/inquiry.ts';
+import { ENGLISH } from '../agent/languages/phrasebook.ts';
 import { topicOf } from '../policies/search/query.ts';
-import type { Access } from '../policies/types.ts';
-import { type Audiences, type FullRun, type Run, type Source, saveRun } from '../runs/runs.ts';
-import type { Database } from '../store/database.ts';
-import { dayOf } from '../support/dates.ts';
+import type { Shelf } from '../policies/shelf.ts';
+import type { Access, Hit } from '../policies/types.ts';
+import type { Audiences, FullRun, Run, Source } from '../runs/run.ts';
+import { saveRun } from '../runs/runs.ts';
 import { InputError } from '../support/errors.ts';
 import { newId } from '../support/ids.ts';
-import { sum } from '../support/lists.ts';
-import { whole } from '../support/text.ts';
-import { isModelCall } from '../traces/describe.ts';
+import { clip, whole } from '../support/text.ts';
+import { Trace } from '../traces/trace.ts';
+import { ASKED_DIRECTLY, type Profile, type Reading, type Situation, type Turn } from '../understanding/reading.ts';
+import { understand } from '../understanding/understand.ts';
+import { type Bot, today } from './bot.ts';
 import { buildOf } from './build.ts';
 import { mergeAudiences } from './visibility.ts';
 
 export const MAX_QUESTION_CHARS = 4000;
-
-/** The parts that answering needs, wired once by the command line. */
-export interface Bot {
-  db: Database;
-  library: Library;
-  agent: AgentName;
-  config: AgentConfig;
-  timeZone?: string;
-  now(): number;
-  exportRun?(run: Run): void;
-}
 
 export interface Ask {
   question: string;
@@ -33,72 +24,121 @@ export interface Ask {
   access: Access;
   profile: Profile;
   history?: Turn[];
+  situation?: Partial<Situation>;
   /** Those that the question or its earlier turns are restricted to already. */
   audiences?: Audiences;
   /** The day whose rules apply, if not today. */
   on?: string;
   isPrivate?: boolean;
-  inChannel?: boolean;
   /** Store the run without its text. */
   figuresOnly?: boolean;
   /** Runs in the transaction that stores the run. */
-  alongside?(run: FullRun): void;
+  alongside?(run: FullRun, inquiry: Inquiry): void;
 }
 
-export const today = ({ now, timeZone }: Pick<Bot, 'now' | 'timeZone'>): string => dayOf(now(), timeZone);
+/** A message once it has been read, with the trace that its answer carries on. */
+export interface Understood {
+  at: number;
+  reading: Reading;
+  shelf: Shelf;
+  trace: Trace;
+}
 
-export function problemWithQuestion(question: string): string | undefined {
+export function problemWithQuestion(question: string, phrases = ENGLISH): string | undefined {
   if (!question.trim()) return 'The question is empty. Ask about a policy, such as "How much leave can I carry over?"';
   if (question.length <= MAX_QUESTION_CHARS) return undefined;
-  return `The question has ${whole(question.length)} characters, and the limit is ${whole(MAX_QUESTION_CHARS)}. Please shorten it.`;
+  return phrases.say('tooLong', { length: whole(question.length), limit: whole(MAX_QUESTION_CHARS) });
+}
+
+export async function readMessage(bot: Bot, ask: Ask, { mayUseModel = true } = {}): Promise<Understood> {
+  const at = bot.now();
+  const situation = { ...ASKED_DIRECTLY, ...ask.situation };
+  const access = situation.inChannel ? { ...ask.access, audiences: [] } : ask.access;
+  const shelf = bot.library.shelf(access, ask.on ?? today(bot));
+  const trace = new Trace();
+  const claude = mayUseModel && usesModel(bot.agent) ? bot.config.claude : undefined;
+  const message = { ...situation, text: ask.question.trim(), earlier: ask.history ?? [] };
+  const reading = await understand(message, { claude, model: bot.config.smallModel, shelf, trace });
+  return { at, reading, shelf, trace };
+}
+
+function inquiryFor({ config }: Bot, ask: Ask, { reading, shelf, trace }: Understood): Inquiry {
+  const inChannel = ask.situation?.inChannel ?? false;
+  const question = clip(ask.question.trim(), MAX_QUESTION_CHARS);
+  // What a channel reads must not depend on who asked.
+  const profile = inChannel ? {} : ask.profile;
+  return openInquiry({ question, history: ask.history ?? [], profile, inChannel, shelf }, reading, config, trace);
 }
 
 /** The one way to an answer. Slack, the terminal, the dashboard and evals all come through here. */
-export async function answerQuestion(bot: Bot, ask: Ask): Promise<FullRun> {
-  const problem = problemWithQuestion(ask.question);
+export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understood): Promise<FullRun> {
+  const problem = !alreadyRead && problemWithQuestion(ask.question);
   if (problem) throw new InputError(problem);
 
-  const at = bot.now();
-  const { history = [], inChannel = false } = ask;
-  const question = ask.question.trim();
   const build = buildOf(bot);
-  const shelf = bot.library.shelf(inChannel ? { ...ask.access, audiences: [] } : ask.access, ask.on ?? today(bot));
-  const { answer, inquiry } = await runAgent(
-    bot.agent,
-    { question, history, profile: ask.profile, inChannel, shelf },
-    bot.config,
-  );
+  const understood = alreadyRead ?? (await readMessage(bot, ask));
+  const inquiry = inquiryFor(bot, ask, understood);
+  const { subject = inquiry.subject, ...answer } = await runAgent(bot.agent, inquiry);
 
-  const { spans, subject } = inquiry;
+  const { task, trace, limits, retrieval, reading } = inquiry;
   const isPrivate = ask.isPrivate || (ask.source === 'slack' && answer.outcome === 'handed_over');
-  const retrieved = [...inquiry.retrieved.values()].map(({ document }) => document.audience);
+  const retrieved = retrieval.passages.map(({ document }) => document.audience);
   const run: FullRun = {
     id: newId(),
-    at,
+    at: understood.at,
     source: ask.source,
     privacy: isPrivate ? 'private' : 'public',
     audiences: mergeAudiences([...retrieved, ...(ask.audiences ?? [])]),
     build,
     outcome: answer.outcome,
-    stop: inquiry.capped ? 'capped' : 'self',
-    calls: spans.filter(isModelCall).length,
-    tokens_in: sum(spans.map((span) => span.tokens_in)),
-    tokens_out: sum(spans.map((span) => span.tokens_out)),
-    cost: sum(spans.map((span) => span.cost)),
-    duration_ms: inquiry.elapsedMs,
-    spans,
+    stop: limits.wasCapped || answer.failure === 'capped' ? 'capped' : 'self',
+    ...trace.totals,
+    spans: trace.spans,
     text: {
-      question,
-      history,
+      question: task.question,
+      history: task.history,
       answer,
+      language: reading.language,
       profile: { country: subject.countries[0], workerType: subject.workerTypes[0] },
-      topic: answer.outcome === 'not_covered' ? topicOf(inquiry.opening.concepts) : undefined,
+      topic: answer.outcome === 'not_covered' ? topicOf(retrieval.firstSearch().concepts) : undefined,
     },
   };
   bot.db.write(() => {
     saveRun(bot.db, ask.figuresOnly ? { ...run, text: undefined } : run);
-    ask.alongside?.(run);
+    ask.alongside?.(run, inquiry);
   });
   bot.exportRun?.(run);
   return run;
+}
+
+/** Keeps the figures of model calls that led to no answer, such as reading chatter or judging. It keeps no text. */
+export function recordCalls(bot: Bot, source: Source, trace: Trace): void {
+  const { totals, spans } = trace;
+  if (!totals.calls) return;
+  const run: Run = {
+    id: newId(),
+    at: bot.now() - Math.round(totals.duration_ms),
+    source,
+    privacy: 'private',
+    audiences: [],
+    build: buildOf(bot),
+    outcome: 'no_question',
+    stop: 'self',
+    ...totals,
+    spans,
+  };
+  bot.db.write(() => saveRun(bot.db, run));
+  bot.exportRun?.(run);
+}
+
+/** The passages that the answering model would be given first. */
+export async function findPassages(bot: Bot, ask: Ask): Promise<Hit[]> {
+  const understood = await readMessage(bot, ask);
+  const { reading } = understood;
+  // A disclosure may hold no question, and still has words to search for.
+  const query = reading.question ? reading.query : [{ text: ask.question, weight: 1 }];
+  const { retrieval, trace } = inquiryFor(bot, ask, understood);
+  const { hits } = retrieval.search(query);
+  recordCalls(bot, ask.source, trace);
+  return hits;
 }

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promptVersion, usesModel } from '../agent/agents.ts';
-import type { Build } from '../runs/runs.ts';
+import type { Build } from '../runs/run.ts';
 import { fingerprint } from '../support/ids.ts';
 import { once } from '../support/lists.ts';
 import { packagePath, VERSION } from '../support/package.ts';
-import type { Bot } from './answer.ts';
+import type { Bot } from './bot.ts';
 
 /** The release, and a hash of its code and word lists: a version number alone misses local changes. */
 const codeVersion = once(() => {

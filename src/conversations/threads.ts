@@ -1,9 +1,11 @@
-import { type Citation, withoutMarkers } from '../agent/types.ts';
+import { withoutMarkers } from '../agent/types.ts';
+import type { Library } from '../policies/library.ts';
 import type { Access } from '../policies/types.ts';
-import { runsWithText } from '../runs/runs.ts';
+import type { Audiences, FullRun, RunText } from '../runs/run.ts';
+import { loadRun } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import type { Bot } from './answer.ts';
+import type { Turn } from '../understanding/reading.ts';
 import { mayView, reviewerIn } from './visibility.ts';
 
 const TURNS_REPLAYED = 4;
@@ -20,10 +22,32 @@ export interface Exchange {
   answer_ts: string | null;
 }
 
-export function saveExchange(db: Database, exchange: Omit<Exchange, 'answer_ts'>, earlierRuns: string[]): void {
-  db.run('INSERT INTO turns VALUES (@run_id, @at, @asker, @channel, @thread, @question_ts, NULL)', exchange);
-  for (const earlier of earlierRuns) db.run('INSERT INTO run_history VALUES (?, ?)', exchange.run_id, earlier);
+type NewExchange = Omit<Exchange, 'answer_ts'>;
+
+export function saveExchange(db: Database, exchange: NewExchange, earlierRuns: string[]): void {
+  db.run(
+    `INSERT INTO turns (run_id, at, asker, channel, thread, question_ts)
+     VALUES (@run_id, @at, @asker, @channel, @thread, @question_ts)`,
+    exchange,
+  );
+  for (const earlier of earlierRuns)
+    db.run('INSERT INTO run_history (run_id, earlier_run) VALUES (?, ?)', exchange.run_id, earlier);
 }
+
+/**
+ * Gives an edited question's place in its thread to a new run. The old row stays, so that the asker can still erase
+ * what was made from it. It takes the time of the edit, which so counts towards their hourly limit.
+ */
+export function replaceExchange(db: Database, old: Exchange, exchange: NewExchange, earlierRuns: string[]): void {
+  db.run('UPDATE turns SET replaced_by = ? WHERE replaced_by = ?', exchange.run_id, old.run_id);
+  const sql = "UPDATE turns SET replaced_by = ?, at = ?, question_ts = question_ts || '/' || run_id WHERE run_id = ?";
+  db.run(sql, exchange.run_id, exchange.at, old.run_id);
+  saveExchange(db, { ...exchange, at: old.at, thread: old.thread }, earlierRuns);
+}
+
+/** The runs that answered the same message before it was edited. */
+export const runsReplacedBy = (db: Database, runId: string): string[] =>
+  db.column('SELECT run_id FROM turns WHERE replaced_by = ?', runId);
 
 export function recordAnswerMessage(db: Database, runId: string, ts: string): void {
   db.run('UPDATE turns SET answer_ts = coalesce(answer_ts, ?) WHERE run_id = ?', ts, runId);
@@ -36,42 +60,54 @@ export const exchangeOf = (db: Database, runId: string): Exchange | undefined =>
 export const exchangeAt = (db: Database, channel: string, ts: string): Exchange | undefined =>
   db.get(
     `SELECT * FROM turns WHERE channel = @channel AND question_ts = @ts
-     UNION ALL SELECT * FROM turns WHERE channel = @channel AND answer_ts = @ts`,
+     UNION ALL SELECT * FROM turns WHERE channel = @channel AND answer_ts = @ts AND replaced_by IS NULL`,
     { channel, ts },
   );
 
-/** The latest exchanges of a thread, or of the top of a DM, oldest first. */
-export function exchangesIn(db: Database, channel: string, thread: string | null): Exchange[] {
-  const sql = 'SELECT * FROM turns WHERE channel = ? AND thread IS ? ORDER BY at DESC, rowid DESC LIMIT ?';
-  const inside = db.all<Exchange>(sql, channel, thread, TURNS_REPLAYED).reverse();
+/** The latest exchanges of a thread, or of the top of a DM, oldest first. With `before`, those answered before that message. */
+export function exchangesIn(db: Database, channel: string, thread: string | null, before?: string): Exchange[] {
+  const latestFirst = db.all<Exchange>(
+    `SELECT * FROM turns WHERE channel = @channel AND thread IS @thread AND replaced_by IS NULL
+     AND (@before IS NULL OR (question_ts <> @before AND CAST(answer_ts AS REAL) < CAST(@before AS REAL)))
+     ORDER BY at DESC, rowid DESC LIMIT ${TURNS_REPLAYED}`,
+    { channel, thread, before: before ?? null },
+  );
   const root = thread ? exchangeAt(db, channel, thread) : undefined;
-  return root && root.thread !== thread ? [root, ...inside] : inside;
+  return [...(root && root.thread !== thread ? [root] : []), ...latestFirst.reverse()];
 }
 
-/** Only questions and answers are replayed, and only those that this reader could be given today. */
-export function historyFrom({ db, library }: Bot, exchanges: Exchange[], access: Access) {
-  const isClosed = ({ doc }: Citation) =>
-    !mayView(reviewerIn(access.audiences), { audiences: library.audiencesOf([doc]) });
-  const runs = runsWithText(
-    db,
-    exchanges.map(({ run_id }) => run_id),
-  )
-    .filter((run) => run.outcome !== 'handed_over')
-    .filter(
-      (run) =>
-        mayView(reviewerIn(access.audiences), { audiences: run.audiences }) &&
-        !run.text.answer.citations.some(isClosed),
-    );
+/** Earlier turns as a model is shown them, with what a run that repeats them inherits. */
+export interface History {
+  turns: Turn[];
+  runIds: string[];
+  isPrivate: boolean;
+  audiences: Audiences;
+}
+
+export const NO_HISTORY: History = { turns: [], runIds: [], isPrivate: false, audiences: [] };
+
+/** Only questions and answers are replayed: never a disclosure, nor what this reader could not be given today. */
+export function historyFrom(library: Library, earlier: FullRun[], access: Access): History {
+  const mayRepeat = ({ outcome, audiences, text }: FullRun) => {
+    const sinceRestricted = library.audiencesOf(text.answer.citations.map(({ doc }) => doc));
+    const isReadable = mayView(reviewerIn(access.audiences), { audiences: [...audiences, ...sinceRestricted] });
+    return outcome !== 'handed_over' && isReadable;
+  };
+  const runs = earlier.filter(mayRepeat);
   return {
     runIds: runs.map(({ id }) => id),
     isPrivate: runs.some(({ privacy }) => privacy !== 'public'),
     audiences: runs.flatMap((run) => run.audiences),
-    history: runs.map(({ text }) => ({
+    turns: runs.map(({ text }) => ({
       question: text.question,
       answer: clip(withoutMarkers(text.answer.text), ANSWER_CHARS),
     })),
   };
 }
+
+/** A run's text, for the person who asked and nobody else. */
+export const ownRunText = (db: Database, person: string, runId: string): RunText | undefined =>
+  exchangeOf(db, runId)?.asker === person ? loadRun(db, runId)?.text : undefined;
 
 export const earlierRunsOf = (db: Database, runId: string): string[] =>
   db.column('SELECT earlier_run FROM run_history WHERE run_id = ?', runId);

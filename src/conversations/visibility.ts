@@ -1,13 +1,7 @@
 import { isInAudience } from '../policies/scope.ts';
-import {
-  type Audiences,
-  figuresFrom,
-  loadRun,
-  type Privacy,
-  type Run,
-  type RunFigures,
-  type RunRow,
-} from '../runs/runs.ts';
+import { eachRun, type RunFilter } from '../runs/queries.ts';
+import type { Audiences, Privacy, Run, RunFigures } from '../runs/run.ts';
+import { loadRun } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { uniqueBy } from '../support/lists.ts';
 
@@ -39,6 +33,7 @@ export const mergeAudiences = (audiences: Audiences): Audiences =>
 export type ViewedRun = Run & { withheld?: string };
 
 function whyWithheld(run: Run, viewer: Viewer): string | undefined {
+  if (!run.text && run.outcome === 'no_question') return 'This run answered no question, so no text was kept.';
   if (!run.text) return 'The text of this run has expired or was erased.';
   if (mayView(viewer, run)) return undefined;
   return mayView(viewer, { ...run, audiences: [] })
@@ -54,35 +49,13 @@ export function viewRun(db: Database, id: string, viewer: Viewer): ViewedRun | u
   return { ...run, withheld, text: undefined, spans: run.spans.map((span) => ({ ...span, detail: undefined })) };
 }
 
-export interface RunFilter {
-  words?: string;
-  outcome?: string;
-  /** Runs older than this one. */
-  before?: string;
-  limit: number;
-}
-
 /** Runs outside evals, newest first. A search matches only text that the viewer may read. */
-export function listRuns(db: Database, viewer: Viewer, { words, outcome = '', before = '~', limit }: RunFilter) {
-  const rows = words
-    ? db.each<RunRow & { question: string }>(
-        `SELECT runs.*, question FROM run_questions CROSS JOIN runs ON id = run_id
-         WHERE run_id < @before AND question LIKE @pattern ESCAPE '\\' AND source <> 'eval' AND @outcome IN ('', outcome)
-         ORDER BY run_id DESC`,
-        { before, outcome, pattern: `%${words.replace(/[\\%_]/g, '\\$&').replace(/\s+/g, '%')}%` },
-      )
-    : db.each<RunRow & { question: string | null }>(
-        `SELECT runs.*, question FROM runs INDEXED BY runs_in_use LEFT JOIN run_questions ON id = run_id
-         WHERE source <> 'eval' AND at <= coalesce((SELECT at FROM runs WHERE id = @before), 9e15) AND id <> @before
-         AND @outcome IN ('', outcome) ORDER BY at DESC`,
-        { before, outcome },
-      );
+export function listRuns(db: Database, viewer: Viewer, filter: RunFilter & { limit: number }) {
   const runs: (RunFigures & { question?: string })[] = [];
-  for (const { question, ...row } of rows) {
-    const run = figuresFrom(row);
-    const visible = mayView(viewer, run);
-    if (visible || !words) runs.push({ ...run, question: (visible && question) || undefined });
-    if (runs.length === limit) break;
+  for (const run of eachRun(db, filter)) {
+    if (mayView(viewer, run)) runs.push(run);
+    else if (!filter.words) runs.push({ ...run, question: undefined });
+    if (runs.length === filter.limit) break;
   }
   return runs;
 }

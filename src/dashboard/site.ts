@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { html } from 'hono/html';
-import type { Bot } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
 import type { Viewer } from '../conversations/visibility.ts';
 
 export interface Site {

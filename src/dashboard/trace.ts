@@ -1,15 +1,17 @@
 import { html } from 'hono/html';
-import type { Answer, Span } from '../agent/types.ts';
-import type { Run } from '../runs/runs.ts';
+import type { Answer } from '../agent/types.ts';
+import type { Run } from '../runs/run.ts';
 import { dollars, duration } from '../support/text.ts';
 import { describeSpan } from '../traces/describe.ts';
+import type { Span } from '../traces/span.ts';
 import { badge, bullets, markdown } from './parts.ts';
 import type { Html } from './site.ts';
 
-export const answerBlock = ({ text, notes, citations, quoted }: Answer): Html =>
+export const answerBlock = ({ text, notes, citations, quoted, helpLine }: Answer): Html =>
   html`${markdown(text)}
 ${citations.length > 0 && html`<ol class="sources">${citations.map(({ title, section, quote }) => html`<li><b>${title}</b> · ${section}${!quoted && html`<blockquote>${markdown(quote)}</blockquote>`}</li>`)}</ol>`}
-${notes.length > 0 && html`<p class="quiet">${notes.join(' ')}</p>`}`;
+${notes.length > 0 && html`<p class="quiet">${notes.join(' ')}</p>`}
+${helpLine && html`<p class="quiet">${helpLine}</p>`}`;
 
 function stepItem(span: Span, total: number, withPassages: boolean): Html {
   const hits = withPassages ? (span.detail?.hits ?? []) : [];

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Build } from '../runs/runs.ts';
+import type { Build } from '../runs/run.ts';
 import { mean } from '../support/lists.ts';
 import { rateOf } from './statistics/rates.ts';
 import { signFlipP } from './statistics/sign-flip.ts';

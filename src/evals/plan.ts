@@ -1,4 +1,5 @@
-import { type Bot, today } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
+import { today } from '../conversations/bot.ts';
 import { unique } from '../support/lists.ts';
 import { caseHash } from './cases/schema.ts';
 import { rememberedSources, rememberSources, sourceChecker } from './cases/stale.ts';

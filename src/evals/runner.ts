@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Budget, fixedBudget } from '../claude/budget.ts';
-import { type Bot, today } from '../conversations/answer.ts';
+import { recordCalls } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
+import { today } from '../conversations/bot.ts';
 import { buildOf } from '../conversations/build.ts';
 import { DAY_MS } from '../support/dates.ts';
 import { fingerprint, newId } from '../support/ids.ts';
@@ -113,7 +115,8 @@ export async function runEval(bot: Bot, suite: Suite, options: EvalOptions): Pro
   // Evals spend from their own cap, never from the one that serves employees.
   const budget = fixedBudget(options.maxCost);
   const config = { ...bot.config, claude: bot.config.claude?.chargedTo(budget) };
-  const judge = config.claude && createJudge(config.claude, options.judgeModel);
+  const judge =
+    config.claude && createJudge(config.claude, options.judgeModel, (trace) => recordCalls(bot, 'eval', trace));
   const run = openRun(bot, suite, options, judge?.version);
   const botFor = (item: Case) => ({ ...bot, config, library: options.libraryFor?.(item) ?? bot.library });
   const runTrials = trialRunner(bot, run, options, { botFor, judge, day: run.day, budget });

@@ -1,8 +1,9 @@
-import { answerQuestion, type Bot, problemWithQuestion } from '../conversations/answer.ts';
-import type { FullRun } from '../runs/runs.ts';
+import { answerQuestion, problemWithQuestion } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
+import type { FullRun } from '../runs/run.ts';
 import { messageOf } from '../support/errors.ts';
 import { unique } from '../support/lists.ts';
-import { handoffsIn, stepsOf } from '../traces/describe.ts';
+import { handoffsIn, turnsIn } from '../traces/span.ts';
 import type { Case } from './cases/schema.ts';
 import type { Judge } from './grading/judge.ts';
 import { gradeTrial } from './regrade.ts';
@@ -36,7 +37,7 @@ function observe(item: Case, run: FullRun): Observation {
     retrieved: unique(run.spans.flatMap(({ detail }) => detail?.hits ?? []).map(({ doc }) => doc)),
     audiences: run.audiences,
     calls: run.calls,
-    steps: stepsOf(run.spans).length,
+    steps: turnsIn(run.spans).length,
     handoffs: handoffsIn(run.spans),
     searches: searches.length,
     fruitlessSearches: searches.filter(({ detail }) => !detail?.hits?.some(supports)).length,

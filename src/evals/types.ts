@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Audiences, Build } from '../runs/runs.ts';
+import { audiencesSchema, buildSchema } from '../runs/run.ts';
 import { CASE_OUTCOMES, storedCaseSchema } from './cases/schema.ts';
 import type { Tally } from './statistics/rates.ts';
 
@@ -13,17 +13,6 @@ export const BUCKETS: Record<Bucket, string> = {
   declined: 'it declined',
   capped: 'it was capped',
 };
-
-export const audiencesSchema = z.array(z.array(z.string())) satisfies z.ZodType<Audiences>;
-
-const buildSchema = z.object({
-  code: z.string(),
-  agent: z.string(),
-  model: z.string(),
-  prompt: z.string(),
-  policies: z.string(),
-  glossary: z.string(),
-}) satisfies z.ZodType<Build>;
 
 /** What a trial's run did: enough to grade it again without its trace. */
 const observationSchema = z.object({

@@ -1,55 +1,26 @@
-import { threadOfThought } from '../agent/subject.ts';
-import type { Profile } from '../agent/types.ts';
+import * as z from 'zod';
+import type { Bot } from '../conversations/bot.ts';
 import { mayView, mergeAudiences, type Viewer } from '../conversations/visibility.ts';
 import type { PromotedCase } from '../evals/cases/promoted.ts';
+import { originSchema } from '../evals/cases/promoted.ts';
+import { storedCaseSchema } from '../evals/cases/schema.ts';
 import { allCases } from '../evals/cases/suite.ts';
 import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
-import type { Audiences, FullRun, RunText } from '../runs/runs.ts';
+import type { Audiences, FullRun, RunText } from '../runs/run.ts';
+import { storedAudiences } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { DAY_MS } from '../support/dates.ts';
 import { fingerprint } from '../support/ids.ts';
+import { jsonOf } from '../support/json.ts';
 import { unique } from '../support/lists.ts';
-import type { Desk } from './desk.ts';
+import type { Profile } from '../understanding/reading.ts';
+import { threadOfThought } from '../understanding/rules/follow-ups.ts';
+import type { Candidate, ReviewContext } from './types.ts';
 
 /** Past this, a person's flags still count, but open nothing until someone else flags the same answer. */
 const OPENED_PER_PERSON_PER_DAY = 10;
 
-export const VERDICTS = {
-  wrong: 'The bot was wrong',
-  gap: 'The policy is missing or unclear',
-  right: 'The bot was right',
-  duplicate: 'A duplicate',
-  noise: 'Not feedback',
-  accept: 'Add this case',
-  reject: "Don't add it",
-} as const;
-export type ReviewVerdict = keyof typeof VERDICTS;
-
-/** `needs_case`: reviewers agree that the bot was wrong, and the case has yet to be written. */
-export type Status = 'open' | 'disputed' | 'needs_case' | 'promoted' | 'closed' | 'withdrawn';
-
-export interface DraftCase extends Pick<PromotedCase, 'case' | 'origin'> {
-  /** What the thread is told once reviewers agree. */
-  correction: string;
-}
-
-export interface Candidate {
-  id: number;
-  /** A `proposal` is a case that a reviewer wrote with no flag behind it. */
-  kind: 'flag' | 'proposal';
-  status: Status;
-  verdict: ReviewVerdict | null;
-  audiences: Audiences;
-  /** How many people flagged it. */
-  flags: number;
-  draft: DraftCase | null;
-  /** The case that it became, or that already covered it. */
-  case_id: string | null;
-  /** A case on the same question that the flagged answer passes, or that is stale. The new case takes its place. */
-  mends: string | null;
-  opened_at: number;
-  closed_at: number | null;
-}
+const storedDraft = jsonOf(z.object({ case: storedCaseSchema, origin: originSchema, correction: z.string() }));
 
 type Row = Omit<Candidate, 'audiences' | 'draft'> & { audiences: string; draft: string | null };
 
@@ -58,8 +29,8 @@ export const isWaiting = ({ status }: Candidate): boolean => WAITING.includes(`'
 
 const fromRow = (row: Row): Candidate => ({
   ...row,
-  audiences: JSON.parse(row.audiences),
-  draft: JSON.parse(row.draft ?? 'null'),
+  audiences: storedAudiences.parse(row.audiences),
+  draft: row.draft ? storedDraft.parse(row.draft) : null,
 });
 
 export function candidateById(db: Database, id: number): Candidate | undefined {
@@ -85,14 +56,14 @@ export function saveCandidate(db: Database, candidate: Candidate): void {
 }
 
 export function openCandidate(
-  { bot }: Desk,
+  context: ReviewContext,
   kind: Candidate['kind'],
   openedBy: string,
   audiences: Audiences,
 ): Candidate {
   const sql =
     "INSERT INTO candidates (kind, status, audiences, opened_by, opened_at) VALUES (?, 'open', ?, ?, ?) RETURNING *";
-  return fromRow(bot.db.get<Row>(sql, kind, JSON.stringify(audiences), openedBy, bot.now()) as Row);
+  return fromRow(context.db.get<Row>(sql, kind, JSON.stringify(audiences), openedBy, context.now()) as Row);
 }
 
 /** Oldest first. */
@@ -135,9 +106,9 @@ function questionKey(asked: Pick<RunText, 'question' | 'history'>, { country, wo
   return fingerprint(JSON.stringify([terms.length ? terms.sort() : asked.question, country, workerType]));
 }
 
-function coveringCase({ bot, fileCases }: Desk, run: FullRun, key: string): string | null {
+function coveringCase(context: ReviewContext, run: FullRun, key: string): string | null {
   const { country, workerType } = run.text.profile;
-  const earlier = bot.db.column<string>(
+  const earlier = context.db.column<string>(
     'SELECT case_id FROM candidates WHERE question_key = ? AND case_id IS NOT NULL',
     key,
   );
@@ -148,7 +119,7 @@ function coveringCase({ bot, fileCases }: Desk, run: FullRun, key: string): stri
         { question: item.q, history: item.history },
         { country: item.country ?? country, workerType: item.worker_type ?? workerType },
       ) === key);
-  return allCases(bot, fileCases).find(covers)?.case.id ?? null;
+  return allCases(context, context.fileCases).find(covers)?.case.id ?? null;
 }
 
 export function recountFlags(db: Database, candidateId: number): void {
@@ -160,8 +131,8 @@ export function recountFlags(db: Database, candidateId: number): void {
 }
 
 /** Puts a flagged run with the others of its question, or opens a candidate for it. Undefined past the daily limit. */
-export function enqueueRun(desk: Desk, run: FullRun, flagger: string): Candidate | undefined {
-  const { db, now } = desk.bot;
+export function enqueueRun(context: ReviewContext, run: FullRun, flagger: string): Candidate | undefined {
+  const { db, now } = context;
   const key = questionKey(run.text, run.text.profile);
   const audiences = JSON.stringify(mergeAudiences(run.audiences));
   const twin = db.get<Row>(
@@ -177,12 +148,12 @@ export function enqueueRun(desk: Desk, run: FullRun, flagger: string): Candidate
     ) ?? 0;
   if (!twin && opened >= OPENED_PER_PERSON_PER_DAY) return undefined;
 
-  const candidate = twin ? fromRow(twin) : openCandidate(desk, 'flag', flagger, run.audiences);
-  db.run('INSERT INTO candidate_runs VALUES (?, ?)', run.id, candidate.id);
+  const candidate = twin ? fromRow(twin) : openCandidate(context, 'flag', flagger, run.audiences);
+  db.run('INSERT INTO candidate_runs (run_id, candidate_id) VALUES (?, ?)', run.id, candidate.id);
   if (!twin) {
-    candidate.case_id = coveringCase(desk, run, key);
+    candidate.case_id = coveringCase(context, run, key);
     db.run('UPDATE candidates SET question_key = ?, case_id = ? WHERE id = ?', key, candidate.case_id, candidate.id);
-    desk.announce({ type: 'opened', candidate });
+    context.announce({ type: 'opened', candidate });
   }
   return candidate;
 }
@@ -207,7 +178,7 @@ export function dropDraftsWordedLike(db: Database, runId: string): void {
 }
 
 /** Candidates whose case has passed since it was promoted, each returned once. */
-export function takeNewlyFixed({ db, agent, now }: Desk['bot']): Candidate[] {
+export function takeNewlyFixed({ db, agent, now }: Pick<Bot, 'db' | 'agent' | 'now'>): Candidate[] {
   const sql = `UPDATE candidates SET fixed_at = ? WHERE status = 'promoted' AND kind = 'flag' AND fixed_at IS NULL
     AND EXISTS (SELECT 1 FROM first_passes AS pass WHERE pass.case_id = candidates.case_id AND agent = ? AND at >= closed_at) RETURNING *`;
   return db.all<Row>(sql, now(), agent).map(fromRow);

@@ -1,19 +1,23 @@
-import { figuresIn, statedIn } from '../agent/checks/figures.ts';
-import { threadOfThought } from '../agent/subject.ts';
 import { type Citation, withoutMarkers } from '../agent/types.ts';
-import { today } from '../conversations/answer.ts';
+import { today } from '../conversations/bot.ts';
 import { mayView, type Viewer, viewRun } from '../conversations/visibility.ts';
 import { isStopWord, phraseOf, termOf, wordsOf } from '../policies/search/terms.ts';
 import type { Shelf } from '../policies/shelf.ts';
-import type { Hit, Subject } from '../policies/types.ts';
-import { type FullRun, questionOf, type RunText } from '../runs/runs.ts';
+import type { Hit } from '../policies/types.ts';
+import type { FullRun, RunText } from '../runs/run.ts';
+import { questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
+import { figuresIn, statedIn } from '../support/figures.ts';
 import { share } from '../support/lists.ts';
-import { type Candidate, candidateById, runsOf } from './candidates.ts';
-import { type Desk, Refusal } from './desk.ts';
-import { flagsOn, type Signal } from './signals.ts';
+import { profileAsSubject } from '../understanding/reading.ts';
+import { threadOfThought } from '../understanding/rules/follow-ups.ts';
+import { candidateById, runsOf } from './candidates.ts';
+import { Refusal } from './errors.ts';
+import { flagsOn, likedRuns, type Signal } from './signals.ts';
+import type { Candidate, ReviewContext } from './types.ts';
 
 const PASSAGES_CHECKED = 3;
+const LIKED_ANSWERS = 50;
 const COMPLAINT =
   /^(wrong|incorrect|outdated|right|correct|true|old|answer|bot|policy|date|changed|nope|pretty|believe|thought)$/;
 
@@ -32,17 +36,13 @@ export interface Card {
   passages: (Citation & { now: 'same' | 'gone' | { text: string } })[];
 }
 
-export const subjectOf = ({ profile }: Pick<RunText, 'profile'>): Subject => ({
-  countries: profile.country ? [profile.country] : [],
-  workerTypes: profile.workerType ? [profile.workerType] : [],
-});
-
-export const shelfFor = ({ bot }: Desk, viewer: Viewer): Shelf => bot.library.shelf(viewer, today(bot));
+export const shelfFor = (context: ReviewContext, viewer: Viewer): Shelf =>
+  context.library.shelf(viewer, today(context));
 
 export const searchAround = (shelf: Shelf, text: RunText, claim: string) =>
   shelf.search(
     [...threadOfThought(text), claim].map((part) => ({ text: part, weight: 1 })),
-    subjectOf(text),
+    profileAsSubject(text.profile),
   );
 
 /** The figures that a correction puts forward: in "28, not 25" only the first. */
@@ -86,15 +86,19 @@ export function visibleCandidate(db: Database, id: number, viewer: Viewer): Cand
 export const visibleRuns = (db: Database, ids: string[], viewer: Viewer): FullRun[] =>
   ids.map((id) => viewRun(db, id, viewer)).filter((run): run is FullRun => !!run?.text);
 
+/** Answers that people liked and this reviewer may read, from which to make a case. */
+export const likedAnswers = (db: Database, viewer: Viewer): FullRun[] =>
+  visibleRuns(db, likedRuns(db, LIKED_ANSWERS), viewer).filter(({ outcome }) => outcome === 'answered');
+
 /** For a candidate that the caller has already found visible. */
 export const questionOfCandidate = (db: Database, candidate: Candidate): string =>
   questionOf(db, runsOf(db, candidate.id)[0] ?? '') ?? candidate.draft?.case.q ?? '(expired)';
 
-export function cardFor(desk: Desk, id: number, viewer: Viewer): Card {
-  const { db } = desk.bot;
+export function cardFor(context: ReviewContext, id: number, viewer: Viewer): Card {
+  const { db } = context;
   const candidate = visibleCandidate(db, id, viewer);
   const runs = visibleRuns(db, runsOf(db, id), viewer);
-  const shelf = shelfFor(desk, viewer);
+  const shelf = shelfFor(context, viewer);
   const comments = runs
     .flatMap((run) =>
       flagsOn(db, run.id)

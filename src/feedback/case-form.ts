@@ -1,4 +1,4 @@
-import { today } from '../conversations/answer.ts';
+import { today } from '../conversations/bot.ts';
 import { earlierRunsOf } from '../conversations/threads.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { type Case, caseShape } from '../evals/cases/schema.ts';
@@ -7,12 +7,12 @@ import { allCases, twinOf } from '../evals/cases/suite.ts';
 import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { appliesTo } from '../policies/scope.ts';
-import type { FullRun } from '../runs/runs.ts';
+import type { FullRun } from '../runs/run.ts';
 import { newId } from '../support/ids.ts';
 import { wordingKey } from '../support/text.ts';
-import type { DraftCase } from './candidates.ts';
-import { subjectOf } from './card.ts';
-import { type Desk, FormErrors } from './desk.ts';
+import { profileAsSubject } from '../understanding/reading.ts';
+import { FormErrors } from './errors.ts';
+import type { DraftCase, ReviewContext } from './types.ts';
 
 /** So many words in a row from the original count as its wording. */
 const SHARED_RUN_OF_WORDS = 5;
@@ -61,12 +61,12 @@ export interface FormContext {
   expected?: 'fail' | 'pass';
 }
 
-function caseFrom(desk: Desk, form: CaseForm, { base, viewer }: FormContext): Case {
-  const { library } = desk.bot;
-  const document = library.shelf(viewer, base?.on ?? today(desk.bot)).documents.find(({ id }) => id === form.source);
+function caseFrom(context: ReviewContext, form: CaseForm, { base, viewer }: FormContext): Case {
+  const { library } = context;
+  const document = library.shelf(viewer, base?.on ?? today(context)).documents.find(({ id }) => id === form.source);
   if (form.source && !document)
     throw new FormErrors({ source: 'That document is no longer available. Choose another.' });
-  if (document && !appliesTo(subjectOf({ profile: form }), document)) {
+  if (document && !appliesTo(profileAsSubject(form), document)) {
     throw new FormErrors({ source: "That document doesn't apply to the country or worker type below." });
   }
   const keepsSource = base && base.must_cite[0] === form.source;
@@ -92,17 +92,17 @@ function caseFrom(desk: Desk, form: CaseForm, { base, viewer }: FormContext): Ca
 }
 
 /** Turns the form into a case, or throws what the reviewer must mend, field by field. */
-export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): DraftCase {
-  const item = caseFrom(desk, form, context);
+export function draftFrom(context: ReviewContext, form: CaseForm, purpose: FormContext): DraftCase {
+  const item = caseFrom(context, form, purpose);
   const errors: Partial<Record<keyof CaseForm, string>> = {};
-  const { runs = [], expected, viewer } = context;
+  const { runs = [], expected, viewer } = purpose;
 
-  const twin = twinOf(item, allCases(desk.bot, desk.fileCases));
+  const twin = twinOf(item, allCases(context, context.fileCases));
   if (twin)
     errors.question = `A case with this question exists already${mayView(viewer, twin) ? ` (${twin.case.id})` : ''}.`;
   if (!item.q) errors.question = 'Write the question.';
 
-  const { sources } = sourceChecker(desk.bot.library, today(desk.bot)).check(item);
+  const { sources } = sourceChecker(context.library, today(context)).check(item);
   const missing = item.must_contain.find((_, fact) => !sources.some(({ facts }) => facts[fact]));
   const clash = item.must_not_contain.find(matcherFor(item.must_contain.flat().join('\n')));
   if (missing)
@@ -124,7 +124,7 @@ export function draftFrom(desk: Desk, form: CaseForm, context: FormContext): Dra
 
   const wordedLike = runs.filter((run) => sharesWording(item.q, run));
   const origin = {
-    wordedLike: wordedLike.flatMap(({ id }) => [id, ...earlierRunsOf(desk.bot.db, id)]),
+    wordedLike: wordedLike.flatMap(({ id }) => [id, ...earlierRunsOf(context.db, id)]),
     privateWording: wordedLike.some(({ privacy }) => privacy !== 'public'),
   };
   return { case: item, origin, correction: form.correction.trim() };

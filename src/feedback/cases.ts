@@ -1,4 +1,4 @@
-import { today } from '../conversations/answer.ts';
+import { today } from '../conversations/bot.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { type PromotedCase, savePromotedCase } from '../evals/cases/promoted.ts';
 import { rememberedSources, rememberSources, sourceChecker } from '../evals/cases/stale.ts';
@@ -6,18 +6,19 @@ import { allCases, type SuiteCase, twinOf } from '../evals/cases/suite.ts';
 import { audit } from './audit.ts';
 import { visibleRuns } from './card.ts';
 import { type CaseForm, draftFrom, sharesWording } from './case-form.ts';
-import { type Desk, Refusal, type Reviewer } from './desk.ts';
+import { Refusal } from './errors.ts';
+import type { ReviewContext, Reviewer } from './types.ts';
 
 export type ListedCase = SuiteCase & { stale?: string };
 
-const visibleCases = ({ bot, fileCases }: Desk, viewer: Viewer) =>
-  allCases(bot, fileCases).filter((entry) => mayView(viewer, entry) && !entry.origin.erased);
+const visibleCases = (context: ReviewContext, viewer: Viewer) =>
+  allCases(context, context.fileCases).filter((entry) => mayView(viewer, entry) && !entry.origin.erased);
 
 /** Stale cases first, since they need a reviewer; then the newest; retired ones last. */
-export function casesFor(desk: Desk, viewer: Viewer): ListedCase[] {
-  const { db, library } = desk.bot;
-  const { check } = sourceChecker(library, today(desk.bot));
-  return visibleCases(desk, viewer)
+export function casesFor(context: ReviewContext, viewer: Viewer): ListedCase[] {
+  const { db, library } = context;
+  const { check } = sourceChecker(library, today(context));
+  return visibleCases(context, viewer)
     .map((entry) => {
       const { stale, doubt } = check(entry.case, rememberedSources(db, entry.case));
       return { ...entry, stale: entry.retired ? undefined : (stale ?? doubt) };
@@ -28,54 +29,54 @@ export function casesFor(desk: Desk, viewer: Viewer): ListedCase[] {
     );
 }
 
-export const findCase = (desk: Desk, id: string | null, viewer: Viewer): SuiteCase | undefined =>
-  visibleCases(desk, viewer).find((known) => known.case.id === id);
+export const findCase = (context: ReviewContext, id: string | null, viewer: Viewer): SuiteCase | undefined =>
+  visibleCases(context, viewer).find((known) => known.case.id === id);
 
-export function caseFor(desk: Desk, id: string, viewer: Viewer): SuiteCase {
-  const entry = findCase(desk, id, viewer);
+export function caseFor(context: ReviewContext, id: string, viewer: Viewer): SuiteCase {
+  const entry = findCase(context, id, viewer);
   if (!entry) throw new Refusal('This case no longer exists, or is about a document that you cannot read.');
   return entry;
 }
 
 /** Stores the next version of a case, and notes what its sources say today so that a later change shows as stale. */
-export function storeCase({ bot }: Desk, entry: PromotedCase): void {
-  savePromotedCase(bot.db, { ...entry, version: entry.version + 1 });
-  rememberSources(bot.db, entry.case, sourceChecker(bot.library, today(bot)).check(entry.case).sources);
+export function storeCase(context: ReviewContext, entry: PromotedCase): void {
+  savePromotedCase(context.db, { ...entry, version: entry.version + 1 });
+  rememberSources(context.db, entry.case, sourceChecker(context.library, today(context)).check(entry.case).sources);
 }
 
 export function editCase(
-  desk: Desk,
+  context: ReviewContext,
   { id, version }: { id: string; version: number },
   reviewer: Reviewer,
   form: CaseForm,
 ): void {
-  const { db } = desk.bot;
+  const { db } = context;
   db.write(() => {
-    const entry = caseFor(desk, id, reviewer.viewer);
+    const entry = caseFor(context, id, reviewer.viewer);
     if (entry.version !== version)
       throw new Refusal('Someone else changed this case while you were editing. Open it again.');
-    const { case: item } = draftFrom(desk, form, { viewer: reviewer.viewer, base: entry.case });
+    const { case: item } = draftFrom(context, form, { viewer: reviewer.viewer, base: entry.case });
     const originals = visibleRuns(db, entry.origin.wordedLike, reviewer.viewer);
     const reworded =
       item.q !== entry.case.q && originals.length > 0 && !originals.some((run) => sharesWording(item.q, run));
     // Old runs still hold the old wording, so erasure keeps its link to them.
-    storeCase(desk, {
+    storeCase(context, {
       ...entry,
       case: item,
       origin: { ...entry.origin, privateWording: entry.origin.privateWording && !reworded },
     });
-    audit(desk.bot, reviewer.id, 'edited the case', id);
+    audit(context, reviewer.id, 'case_edited', id);
   });
 }
 
-export function setRetired(desk: Desk, id: string, reviewer: Reviewer, retired: boolean): void {
-  const { db } = desk.bot;
+export function setRetired(context: ReviewContext, id: string, reviewer: Reviewer, retired: boolean): void {
+  const { db } = context;
   db.write(() => {
-    const entry = caseFor(desk, id, reviewer.viewer);
+    const entry = caseFor(context, id, reviewer.viewer);
     if (entry.retired === retired) return;
-    if (!retired && twinOf(entry.case, allCases(desk.bot, desk.fileCases)))
+    if (!retired && twinOf(entry.case, allCases(context, context.fileCases)))
       throw new Refusal('Another case now asks the same question.');
     savePromotedCase(db, { ...entry, retired, version: entry.version + 1 });
-    audit(desk.bot, reviewer.id, retired ? 'retired the case' : 'restored the case', id);
+    audit(context, reviewer.id, retired ? 'case_retired' : 'case_restored', id);
   });
 }

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Bot } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
 import { EVERYONE, mayView } from '../conversations/visibility.ts';
 import { caseFilesIn, readCaseFiles } from '../evals/cases/files.ts';
 import { askingKey, type Case } from '../evals/cases/schema.ts';

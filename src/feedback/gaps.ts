@@ -1,5 +1,6 @@
 import { mayView, type Viewer } from '../conversations/visibility.ts';
-import { type Privacy, questionOf } from '../runs/runs.ts';
+import { gapGroupsSince } from '../runs/queries.ts';
+import { questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { groupBy, sum, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
@@ -18,21 +19,15 @@ export interface Gaps {
 
 /** Questions from Slack that the policies don't cover, or that reviewers found the policies unclear on. */
 export function gapsSince(db: Database, viewer: Viewer, since: number): Gaps {
-  const groups = db.all<{ topic: string; privacy: Privacy; audiences: string; count: number; ids: string }>(
-    `SELECT topic, privacy, audiences, count(*) AS count, group_concat(id) AS ids FROM run_questions CROSS JOIN runs ON id = run_id
-     WHERE topic IS NOT NULL AND source = 'slack' AND at >= ? GROUP BY topic, privacy, audiences`,
-    since,
-  );
+  const groups = gapGroupsSince(db, since);
   const total = (some: typeof groups) => sum(some.map(({ count }) => count));
-  const visible = groups.filter(({ privacy, audiences }) =>
-    mayView(viewer, { privacy, audiences: JSON.parse(audiences) }),
-  );
+  const visible = groups.filter((group) => mayView(viewer, group));
   const topics = [...groupBy(visible, ({ topic }) => topic)]
     .sort(([, a], [, b]) => total(b) - total(a))
     .slice(0, MOST_TOPICS)
     .map(([topic, some]) => {
       const latest = some
-        .flatMap(({ ids }) => ids.split(','))
+        .flatMap(({ ids }) => ids)
         .sort()
         .slice(-2 * EXAMPLES)
         .reverse();

@@ -8,19 +8,12 @@ import { markAsGap } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { groupBy, unique } from '../support/lists.ts';
 import { audit } from './audit.ts';
-import {
-  type Candidate,
-  isWaiting,
-  listCandidates,
-  openCandidate,
-  type ReviewVerdict,
-  runsOf,
-  saveCandidate,
-} from './candidates.ts';
+import { isWaiting, listCandidates, openCandidate, runsOf, saveCandidate } from './candidates.ts';
 import { searchAround, shelfFor, visibleCandidate, visibleRuns } from './card.ts';
 import { type CaseForm, draftFrom } from './case-form.ts';
 import { casesFor, findCase, storeCase } from './cases.ts';
-import { type Desk, Refusal, type Reviewer } from './desk.ts';
+import { Refusal } from './errors.ts';
+import type { Candidate, ReviewContext, Reviewer, ReviewVerdict } from './types.ts';
 
 export interface Review {
   reviewer: string;
@@ -69,109 +62,108 @@ function waitingCandidate(db: Database, id: number, { viewer }: Reviewer): Candi
   return candidate;
 }
 
-function recordVerdict({ bot }: Desk, candidate: Candidate, reviewer: Reviewer, verdict: ReviewVerdict): void {
+function recordVerdict(context: ReviewContext, candidate: Candidate, reviewer: Reviewer, verdict: ReviewVerdict): void {
   const sql =
-    'INSERT INTO reviews VALUES (@id, @by, @verdict, @verdict, @at) ON CONFLICT DO UPDATE SET verdict = @verdict, at = @at';
-  bot.db.run(sql, { id: candidate.id, by: reviewer.id, verdict, at: bot.now() });
-  audit(bot, reviewer.id, `gave the verdict "${verdict}"`, `#${candidate.id}`);
+    'INSERT INTO reviews (candidate_id, reviewer, first_verdict, verdict, at) VALUES (@id, @by, @verdict, @verdict, @at) ON CONFLICT DO UPDATE SET verdict = @verdict, at = @at';
+  context.db.run(sql, { id: candidate.id, by: reviewer.id, verdict, at: context.now() });
+  audit(context, reviewer.id, 'verdict_given', `#${candidate.id}`, verdict);
 }
 
-export function giveVerdict(desk: Desk, id: number, reviewer: Reviewer, verdict: ReviewVerdict): Candidate {
-  const { db } = desk.bot;
+export function giveVerdict(context: ReviewContext, id: number, reviewer: Reviewer, verdict: ReviewVerdict): Candidate {
+  const { db } = context;
   return db.write(() => {
     const candidate = waitingCandidate(db, id, reviewer);
     if (!verdictsFor(candidate).includes(verdict)) throw new Refusal('That verdict does not fit this item.');
-    recordVerdict(desk, candidate, reviewer, verdict);
-    const isCovered = !candidate.case_id || catchesFlaggedAnswer(desk, candidate, reviewer);
-    return settle(desk, isCovered ? candidate : { ...candidate, case_id: null, mends: candidate.case_id }, reviewer);
+    recordVerdict(context, candidate, reviewer, verdict);
+    const isCovered = !candidate.case_id || catchesFlaggedAnswer(context, candidate, reviewer);
+    return settle(context, isCovered ? candidate : { ...candidate, case_id: null, mends: candidate.case_id }, reviewer);
   });
 }
 
-function catchesFlaggedAnswer(desk: Desk, { id, case_id }: Candidate, { viewer }: Reviewer): boolean {
-  const entry = casesFor(desk, viewer).find((known) => known.case.id === case_id);
-  const [run] = visibleRuns(desk.bot.db, runsOf(desk.bot.db, id), viewer);
+function catchesFlaggedAnswer(context: ReviewContext, { id, case_id }: Candidate, { viewer }: Reviewer): boolean {
+  const entry = casesFor(context, viewer).find((known) => known.case.id === case_id);
+  const [run] = visibleRuns(context.db, runsOf(context.db, id), viewer);
   return !!entry && !!run && !entry.retired && !entry.stale && faultsInAnswer(entry.case, run.text.answer).length > 0;
 }
 
-export function writeCase(desk: Desk, id: number, reviewer: Reviewer, form: CaseForm): Candidate {
-  const { db } = desk.bot;
+export function writeCase(context: ReviewContext, id: number, reviewer: Reviewer, form: CaseForm): Candidate {
+  const { db } = context;
   return db.write(() => {
     const candidate = waitingCandidate(db, id, reviewer);
     if (!awaitsCaseFrom(db, candidate, reviewer.id)) throw new Refusal('Another reviewer has just written this case.');
     const runs = visibleRuns(db, runsOf(db, id), reviewer.viewer);
-    const base = findCase(desk, candidate.mends, reviewer.viewer)?.case;
-    const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'fail', base });
-    audit(desk.bot, reviewer.id, 'wrote the case', `#${id}`);
-    return settle(desk, { ...candidate, draft }, reviewer);
+    const base = findCase(context, candidate.mends, reviewer.viewer)?.case;
+    const draft = draftFrom(context, form, { viewer: reviewer.viewer, runs, expected: 'fail', base });
+    audit(context, reviewer.id, 'case_written', `#${id}`);
+    return settle(context, { ...candidate, draft }, reviewer);
   });
 }
 
 /** A case from scratch, or from an answer that people liked. Writing it counts as the first verdict. */
-export function proposeCase(desk: Desk, reviewer: Reviewer, form: CaseForm, fromRun?: string): Candidate {
-  const { db } = desk.bot;
+export function proposeCase(context: ReviewContext, reviewer: Reviewer, form: CaseForm, fromRun?: string): Candidate {
+  const { db } = context;
   return db.write(() => {
     const runs = visibleRuns(db, fromRun ? [fromRun] : [], reviewer.viewer);
-    const draft = draftFrom(desk, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
+    const draft = draftFrom(context, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
     const audiences = mergeAudiences([
       ...(runs[0]?.audiences ?? []),
-      ...desk.bot.library.audiencesOf(draft.case.must_cite),
+      ...context.library.audiencesOf(draft.case.must_cite),
     ]);
-    const candidate = { ...openCandidate(desk, 'proposal', reviewer.id, audiences), draft };
-    recordVerdict(desk, candidate, reviewer, 'accept');
-    return settle(desk, candidate, reviewer);
+    const candidate = { ...openCandidate(context, 'proposal', reviewer.id, audiences), draft };
+    recordVerdict(context, candidate, reviewer, 'accept');
+    return settle(context, candidate, reviewer);
   });
 }
 
 /** Works out where the verdicts leave a candidate, and acts if enough of them agree. */
-function settle(desk: Desk, before: Candidate, reviewer: Reviewer): Candidate {
-  const { db, now } = desk.bot;
+function settle(context: ReviewContext, before: Candidate, reviewer: Reviewer): Candidate {
+  const { db, now } = context;
   const camps = [...groupBy(reviewsOf(db, before.id), ({ verdict }) => verdict)].sort(
     ([, a], [, b]) => b.length - a.length,
   );
-  const verdict = camps.find(([, reviews]) => reviews.length >= desk.reviewersNeeded)?.[0];
+  const verdict = camps.find(([, reviews]) => reviews.length >= context.reviewersNeeded)?.[0];
   const makesCase = verdict === 'wrong' || verdict === 'accept';
 
   const candidate: Candidate = { ...before, status: camps.length > 1 ? 'disputed' : 'open' };
   if (verdict) candidate.status = !makesCase ? 'closed' : lacksCase(candidate) ? 'needs_case' : 'promoted';
   if (verdict && !isWaiting(candidate)) {
     Object.assign(candidate, { verdict, closed_at: now() });
-    if (makesCase) candidate.case_id ??= promote(desk, candidate, reviewer);
+    if (makesCase) candidate.case_id ??= promote(context, candidate, reviewer);
     else candidate.draft = null;
-    learnFrom(desk, candidate, reviewer);
-    audit(desk.bot, reviewer.id, `settled as "${verdict}"`, `#${candidate.id}`);
+    learnFrom(context, candidate, reviewer);
+    audit(context, reviewer.id, 'settled', `#${candidate.id}`, verdict);
   }
   saveCandidate(db, candidate);
-  desk.announce({ type: isWaiting(candidate) ? 'reviewed' : 'settled', candidate });
+  context.announce({ type: isWaiting(candidate) ? 'reviewed' : 'settled', candidate });
   return candidate;
 }
 
-function promote(desk: Desk, { draft, audiences }: Candidate, reviewer: Reviewer): string | null {
+function promote(context: ReviewContext, { draft, audiences }: Candidate, reviewer: Reviewer): string | null {
   if (!draft) return null;
-  const { bot } = desk;
-  const cases = allCases(bot, desk.fileCases);
+  const cases = allCases(context, context.fileCases);
   const mended = cases.find((other) => other.case.id === draft.case.id);
   // Another candidate may have become the same case while this one waited.
   const twin = twinOf(draft.case, cases);
   if (twin) return twin.case.id;
-  storeCase(desk, {
+  storeCase(context, {
     case: draft.case,
     origin: { ...draft.origin, wordedLike: [...draft.origin.wordedLike, ...(mended?.origin.wordedLike ?? [])] },
-    audiences: mergeAudiences([...audiences, ...bot.library.audiencesOf(draft.case.must_cite)]),
+    audiences: mergeAudiences([...audiences, ...context.library.audiencesOf(draft.case.must_cite)]),
     version: mended?.version ?? 0,
     retired: false,
-    createdAt: bot.now(),
+    createdAt: context.now(),
   });
-  audit(bot, reviewer.id, mended ? 'mended the case' : 'added the case', draft.case.id);
+  audit(context, reviewer.id, mended ? 'case_mended' : 'case_added', draft.case.id);
   return draft.case.id;
 }
 
 /** A settled verdict is a label for the judge, or a gap for the policy's owners. */
-function learnFrom(desk: Desk, { id, verdict, draft }: Candidate, { viewer }: Reviewer): void {
-  const { db } = desk.bot;
+function learnFrom(context: ReviewContext, { id, verdict, draft }: Candidate, { viewer }: Reviewer): void {
+  const { db } = context;
   const runs = visibleRuns(db, runsOf(db, id), viewer);
   const [first] = runs;
   if (!first) return;
-  const { concepts, hits } = searchAround(shelfFor(desk, { ...viewer, audiences: [] }), first.text, '');
+  const { concepts, hits } = searchAround(shelfFor(context, { ...viewer, audiences: [] }), first.text, '');
   if (verdict === 'gap') for (const run of runs) markAsGap(db, run.id, topicOf(concepts));
   if (verdict !== 'wrong' && verdict !== 'right') return;
   const { question, answer } = first.text;
@@ -182,7 +174,7 @@ function learnFrom(desk: Desk, { id, verdict, draft }: Candidate, { viewer }: Re
   const labelled = { id: `#${id}`, q: question, answer: answer.text, label: verdict === 'right' ? 'pass' : 'fail' };
   const audiences = mergeAudiences([
     ...first.audiences,
-    ...(draft ? desk.bot.library.audiencesOf(draft.case.must_cite) : []),
+    ...(draft ? context.library.audiencesOf(draft.case.must_cite) : []),
   ]);
   saveLabel(
     db,

@@ -1,9 +1,12 @@
+import * as z from 'zod';
+import type { Exchange } from '../conversations/threads.ts';
 import { earlierRunsOf, exchangeOf } from '../conversations/threads.ts';
-import { eraseEarlierTurns, type FullRun, loadRun, setShared } from '../runs/runs.ts';
+import type { FullRun } from '../runs/run.ts';
+import { eraseEarlierTurns, loadRun, setShared } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
 import { candidatesOf, enqueueRun, isWaiting, recountFlags, withdrawRun } from './candidates.ts';
-import type { Desk } from './desk.ts';
+import type { ReviewContext } from './types.ts';
 
 const MAX_TEXT_CHARS = 4000;
 
@@ -14,6 +17,8 @@ export const REASONS = {
   unanswered: "It doesn't answer my question",
   unclear: "It's hard to follow",
 } as const;
+
+export const reasonSchema = z.enum(Object.keys(REASONS) as (keyof typeof REASONS)[]);
 
 /** A person's current vote on an answer, or one of their corrections. A vote taken back is `none`. */
 export interface Signal {
@@ -44,8 +49,8 @@ export const correctionAt = (db: Database, message: string): Signal | undefined 
   db.get("SELECT * FROM signals WHERE message = ? AND message <> ''", message);
 
 /** Makes the queue agree with the flags on one run. Safe to repeat. */
-export function reconcile(desk: Desk, runId: string): FlagStatus {
-  const { db } = desk.bot;
+export function reconcile(context: ReviewContext, runId: string): FlagStatus {
+  const { db } = context;
   const run = loadRun(db, runId);
   const flags = flagsOn(db, runId);
   const shared = flags.filter((flag) => flag.shared);
@@ -63,7 +68,7 @@ export function reconcile(desk: Desk, runId: string): FlagStatus {
     known?.verdict !== 'wrong' &&
     shared.some(({ text, readable, at }) => text && readable && at > (known?.closed_at ?? 0));
   if (known && !isWaiting(known) && !hasNews) return 'reviewed';
-  const candidate = known && isWaiting(known) ? known : enqueueRun(desk, run as FullRun, latest.person);
+  const candidate = known && isWaiting(known) ? known : enqueueRun(context, run as FullRun, latest.person);
   if (!candidate) return 'counted';
   recountFlags(db, candidate.id);
   return flags.every(({ readable }) => readable) ? 'queued' : 'needs_share';
@@ -74,17 +79,18 @@ type NewSignal = Pick<Signal, 'run_id' | 'person' | 'kind' | 'at'> &
 
 /** Stores a vote or a correction, in place of the same person's earlier one. An event that arrives late changes nothing. */
 export function recordSignal(
-  desk: Desk,
+  context: ReviewContext,
   { message = '', reason = null, text = null, ...signal }: NewSignal,
 ): FlagStatus {
-  const { db } = desk.bot;
+  const { db } = context;
   return db.write(() => {
     const run = loadRun(db, signal.run_id);
     if (!run) return 'none';
     const shared = Number(run.privacy !== 'private');
     const readable = Number(run.privacy === 'public' || (run.privacy === 'shared' && !text));
     db.run(
-      `INSERT INTO signals VALUES (@run_id, @person, @message, @kind, @reason, @text, @shared, @readable, @at)
+      `INSERT INTO signals (run_id, person, message, kind, reason, text, shared, readable, at)
+       VALUES (@run_id, @person, @message, @kind, @reason, @text, @shared, @readable, @at)
        ON CONFLICT DO UPDATE SET kind = @kind, reason = @reason, text = @text, shared = @shared, readable = @readable, at = @at
        WHERE @at >= at AND (kind <> @kind OR @kind = 'correction' OR coalesce(@reason, @text) IS NOT NULL)`,
       {
@@ -96,26 +102,44 @@ export function recordSignal(
         readable,
       },
     );
-    return reconcile(desk, run.id);
+    return reconcile(context, run.id);
   });
 }
 
-export function removeCorrection(desk: Desk, message: string): void {
-  const { db } = desk.bot;
+/** Buttons work only where the answer is. In a DM, only for its asker. */
+export function mayVote(exchange: Exchange, person: string, clickedIn?: string): boolean {
+  if (clickedIn) return clickedIn === exchange.channel;
+  return !exchange.channel.startsWith('D') || exchange.asker === person;
+}
+
+type Vote = Omit<NewSignal, 'kind' | 'message'> & { vote: 'up' | 'down'; withdrawn?: boolean };
+
+/** Stores a vote, or takes it back. Returns what became of the person's 👎, if one now stands. */
+export function castVote(context: ReviewContext, { vote, withdrawn, ...signal }: Vote) {
+  const current = voteOf(context.db, signal.run_id, signal.person);
+  // Taking back a 👎 leaves a later 👍 standing.
+  if (withdrawn && current && current.kind !== vote) return undefined;
+  const status = recordSignal(context, { ...signal, kind: withdrawn ? 'none' : vote });
+  const standing = voteOf(context.db, signal.run_id, signal.person);
+  return standing?.kind === 'down' ? { status, standing } : undefined;
+}
+
+export function removeCorrection(context: ReviewContext, message: string): void {
+  const { db } = context;
   db.write(() => {
     const runId = db.value<string>("DELETE FROM signals WHERE message = ? AND message <> '' RETURNING run_id", message);
-    if (runId) reconcile(desk, runId);
+    if (runId) reconcile(context, runId);
   });
 }
 
 /** Only the asker can share, and only the flags that were in the preview they saw. */
 export function shareRun(
-  desk: Desk,
+  context: ReviewContext,
   runId: string,
   person: string,
   isPreviewed: (flags: Signal[]) => boolean,
 ): FlagStatus | 'refused' | 'changed' {
-  const { db } = desk.bot;
+  const { db } = context;
   return db.write(() => {
     if (exchangeOf(db, runId)?.asker !== person) return 'refused';
     if (!isPreviewed(flagsOn(db, runId))) return 'changed';
@@ -125,7 +149,7 @@ export function shareRun(
     if (earlierRunsOf(db, runId).some(isOthers)) eraseEarlierTurns(db, runId);
     setShared(db, runId, true);
     db.run('UPDATE signals SET shared = 1, readable = 1 WHERE run_id = ?', runId);
-    return reconcile(desk, runId);
+    return reconcile(context, runId);
   });
 }
 

@@ -1,18 +1,21 @@
 import * as z from 'zod';
-import { figuresIn, statedIn } from '../agent/checks/figures.ts';
 import { quoteOf } from '../agent/citations.ts';
 import { chooseExcerpts } from '../agent/quote/select.ts';
-import { threadOfThought } from '../agent/subject.ts';
-import { type AgentConfig, withoutMarkers } from '../agent/types.ts';
-import { askSmallModel } from '../claude/structured.ts';
+import { withoutMarkers } from '../agent/types.ts';
+import { recordCalls } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { placesIn } from '../policies/places.ts';
 import { excerptsOf, splitSentences, withoutTables } from '../policies/sentences.ts';
 import type { Shelf } from '../policies/shelf.ts';
-import type { RunText } from '../runs/runs.ts';
+import type { FullRun, RunText } from '../runs/run.ts';
+import { figuresIn, statedIn } from '../support/figures.ts';
 import { unique } from '../support/lists.ts';
 import { oneLine, whole } from '../support/text.ts';
-import { type Card, claimedFigures, searchAround, subjectOf } from './card.ts';
+import { Trace } from '../traces/trace.ts';
+import { profileAsSubject } from '../understanding/reading.ts';
+import { threadOfThought } from '../understanding/rules/follow-ups.ts';
+import { type Card, claimedFigures, searchAround } from './card.ts';
 import type { CaseForm } from './case-form.ts';
 
 const NAME = String.raw`\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?`;
@@ -41,16 +44,22 @@ export function inGeneralTerms(text: Pick<RunText, 'question' | 'history'>): str
   return oneLine(threadOfThought(text).reverse().map(generalise).join(' '));
 }
 
+const REWORD_TIMEOUT_MS = 8000;
 const REWORD_PROMPT =
   "Rewrite an employee's question as one short question that anyone in the same position might ask. Make it whole from the earlier turns, use your own words, keep what decides the answer, and leave out names and personal details.";
 const rewordedSchema = z.object({ question: z.string() });
 
-export async function rewordWithModel(
-  config: AgentConfig,
-  { question, history }: RunText,
-): Promise<string | undefined> {
-  const prompt = { system: REWORD_PROMPT, input: { earlier_turns: history, question }, schema: rewordedSchema };
-  return (await askSmallModel(config, prompt, 8000))?.question || undefined;
+/** Undefined with no key, or no usable reply in time. A disclosure is sent to no model. */
+export async function rewordWithModel(bot: Bot, { outcome, text }: FullRun): Promise<string | undefined> {
+  const { claude, smallModel: model } = bot.config;
+  if (!claude || outcome === 'handed_over') return undefined;
+  const trace = new Trace();
+  const result = await trace.fillIn(
+    { claude, model, kind: 'task', tool: 'model.reword', timeoutMs: REWORD_TIMEOUT_MS, retries: 0 },
+    { system: REWORD_PROMPT, input: { earlier_turns: text.history, question: text.question }, schema: rewordedSchema },
+  );
+  recordCalls(bot, 'slack', trace);
+  return (result.ok && result.value.question) || undefined;
 }
 
 const measuresIn = (text: string) =>
@@ -94,7 +103,7 @@ export function formForFlag(shelf: Shelf, text: RunText, comments: Card['comment
   const claim = backed?.text ?? '';
   const result = searchAround(shelf, text, claim);
   const hits = backed?.support?.found ? [backed.support.passage] : result.hits;
-  const choices = chooseExcerpts(text.question, { ...result, hits }, subjectOf(text));
+  const choices = chooseExcerpts(text.question, { ...result, hits }, profileAsSubject(text.profile));
   const answerSays = matcherFor(text.answer.text);
   const choice = choices.find((candidate) => !keyFacts(quoteOf(candidate)).every(answerSays)) ?? choices[0];
   if (!choice) return baseForm(text);

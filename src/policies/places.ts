@@ -3,6 +3,7 @@ import { once, unique } from '../support/lists.ts';
 import { readPackageFile } from '../support/package.ts';
 
 const LONGEST_NAME_IN_WORDS = 5;
+const CONTEXT_WORDS = 6;
 
 const wordsOf = (text: string) =>
   text
@@ -35,6 +36,8 @@ export const commonCountries = (): string[] =>
 
 export interface PlaceMention {
   country: string;
+  /** As the text has it. */
+  name: string;
   /** The words on either side, in lower case, with `_` for the place itself. */
   context: string;
 }
@@ -49,8 +52,8 @@ export function placesIn(text: string): PlaceMention[] {
       const name = words.slice(start, start + length).join(' ');
       const country = codes.get(name) ?? codes.get(name.toLowerCase());
       if (!country) continue;
-      const context = [...words.slice(Math.max(0, start - 3), start), '_', words[start + length] ?? ''];
-      found.push({ country, context: context.join(' ').toLowerCase() });
+      const context = [...words.slice(Math.max(0, start - CONTEXT_WORDS), start), '_', words[start + length] ?? ''];
+      found.push({ country, name, context: context.join(' ').toLowerCase() });
       start += length - 1;
       break;
     }

@@ -1,6 +1,5 @@
-import { MAX_QUESTION_CHARS } from '../conversations/answer.ts';
-import { profileOf, setProfile } from '../conversations/profiles.ts';
-import { runsAskedBy, runsRepeating, unlinkAsker } from '../conversations/threads.ts';
+import { forgetSettings, profileOf } from '../conversations/people.ts';
+import { exchangeAt, runsAskedBy, runsRepeating, runsReplacedBy, unlinkAsker } from '../conversations/threads.ts';
 import { forgetBaselineSetter } from '../evals/baseline.ts';
 import { erasePromotedCase, promotedCases } from '../evals/cases/promoted.ts';
 import { deleteLabel, labelledQuestion } from '../evals/grading/calibrate.ts';
@@ -8,9 +7,8 @@ import { eraseCaseResults } from '../evals/history.ts';
 import { audit } from '../feedback/audit.ts';
 import { dropDraftsWordedLike } from '../feedback/candidates.ts';
 import { eraseFeedbackFrom, eraseFeedbackOn, feedbackFrom } from '../feedback/erase.ts';
-import { eraseEarlierTurns, eraseRunText, loadRun, questionOf, rewordQuestion } from '../runs/runs.ts';
+import { eraseEarlierTurns, eraseRunText, questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { clip } from '../support/text.ts';
 
 const FLUSH_WAIT_MS = 500;
 
@@ -19,16 +17,6 @@ export function eraseMessageText(db: Database, runId: string): void {
   eraseRunText(db, runId);
   eraseFeedbackOn(db, runId);
   for (const later of runsRepeating(db, runId)) eraseEarlierTurns(db, later);
-}
-
-/** Words edited out of a question leave our copy too. A shared question stays as its asker approved it. */
-export function rewordRun(db: Database, runId: string, question: string): void {
-  const run = loadRun(db, runId);
-  if (!run?.text || run.privacy === 'shared') return;
-  db.write(() => {
-    rewordQuestion(db, runId, clip(question, MAX_QUESTION_CHARS));
-    for (const later of runsRepeating(db, runId)) eraseEarlierTurns(db, later);
-  });
 }
 
 /** At the asker's wish: the text, and also each label, draft and case that still has their wording. */
@@ -44,10 +32,18 @@ export function eraseRuns(db: Database, runIds: string[]): void {
       const { case: item, origin } = entry;
       if (!origin.wordedLike.some((runId) => runIds.includes(runId))) continue;
       erasePromotedCase(db, entry);
-      audit({ db, now: Date.now }, 'the asker', 'erased the wording of', item.id);
+      audit({ db, now: Date.now }, 'the asker', 'case_erased', item.id);
       for (const trialRun of eraseCaseResults(db, item.id)) eraseRunText(db, trialRun);
     }
   });
+}
+
+/** Deleting a message erases each answer that it has had. Returns their runs. */
+export function eraseMessage(db: Database, channel: string, ts: string): string[] {
+  const runId = exchangeAt(db, channel, ts)?.run_id;
+  const runIds = runId ? [runId, ...runsReplacedBy(db, runId)] : [];
+  if (runId) eraseRuns(db, runIds);
+  return runIds;
 }
 
 export type Holdings = ReturnType<typeof heldOn>;
@@ -63,7 +59,7 @@ export function forgetPerson(db: Database, person: string): void {
     eraseRuns(db, runsAskedBy(db, person));
     eraseFeedbackFrom(db, person);
     forgetBaselineSetter(db, person);
-    setProfile(db, person, {});
+    forgetSettings(db, person);
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Bot } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
 import { EVERYONE, type Viewer } from '../conversations/visibility.ts';
 import { type Baseline, whyNotBaseline } from '../evals/baseline.ts';
 import { type Assessment, assess } from '../evals/gate.ts';

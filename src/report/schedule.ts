@@ -22,7 +22,7 @@ export function latestSlot(now: number, { day, time, timeZone }: Schedule): stri
 }
 
 export function closeSlot(db: Database, slot: string, at: number): void {
-  db.run('INSERT OR IGNORE INTO report_slots VALUES (?, ?)', slot, at);
+  db.run('INSERT OR IGNORE INTO report_slots (slot, closed_at) VALUES (?, ?)', slot, at);
 }
 
 /** The slot that is owed a report, if any. Weeks missed before it are let go, and a new install owes nothing. */

@@ -1,4 +1,4 @@
-import type { Bot } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
 import { latestEvalId, loadEvalRun } from '../evals/history.ts';
 import { caughtByChecks } from '../evals/summary.ts';
 import type { EvalRun } from '../evals/types.ts';

@@ -1,4 +1,4 @@
-import type { Bot } from '../conversations/answer.ts';
+import type { Bot } from '../conversations/bot.ts';
 import { buildOf } from '../conversations/build.ts';
 import { type Baseline, currentBaseline } from '../evals/baseline.ts';
 import { caseHash } from '../evals/cases/schema.ts';

@@ -2,13 +2,13 @@ import { type Attributes, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
-import type { Span } from '../agent/types.ts';
 import { VERSION } from '../support/package.ts';
-import { isModelCall } from '../traces/describe.ts';
-import type { Run } from './runs.ts';
+import type { Span } from '../traces/span.ts';
+import type { Run } from './run.ts';
 
-function conventionsFor(span: Span, model: string): { name: string; kind: SpanKind; attributes: Attributes } {
-  if (isModelCall(span)) {
+function conventionsFor(span: Span): { name: string; kind: SpanKind; attributes: Attributes } {
+  const { model } = span;
+  if (model) {
     const attributes = {
       'gen_ai.operation.name': 'chat',
       'gen_ai.provider.name': 'anthropic',
@@ -18,13 +18,13 @@ function conventionsFor(span: Span, model: string): { name: string; kind: SpanKi
     };
     return { name: `chat ${model}`, kind: SpanKind.CLIENT, attributes };
   }
-  if (span.tool.startsWith('check.')) return { name: span.tool, kind: SpanKind.INTERNAL, attributes: {} };
+  if (span.kind !== 'tool') return { name: span.tool, kind: SpanKind.INTERNAL, attributes: {} };
   const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': span.tool };
   return { name: `execute_tool ${span.tool}`, kind: SpanKind.INTERNAL, attributes };
 }
 
 /** Sends runs to the collector that the standard OTEL_* variables name. It reads figures only, never text. */
-export function startExporter(smallModel: string) {
+export function startExporter() {
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({ 'service.name': 'policybot', 'service.version': VERSION }).merge(
       detectResources({ detectors: [envDetector] }),
@@ -49,10 +49,7 @@ export function startExporter(smallModel: string) {
         },
       });
       for (const span of run.spans) {
-        const { name, kind, attributes } = conventionsFor(
-          span,
-          span.tool === 'model.expand' ? smallModel : run.build.model,
-        );
+        const { name, kind, attributes } = conventionsFor(span);
         const startTime = run.at + span.started_ms;
         const child = tracer.startSpan(name, { kind, attributes, startTime }, trace.setSpan(ROOT_CONTEXT, root));
         child.setAttributes({

@@ -1,112 +1,75 @@
-import type { Answer, Outcome, Profile, Span, SpanDetail, Turn } from '../agent/types.ts';
+import * as z from 'zod';
 import type { Database } from '../store/database.ts';
+import { jsonOf } from '../support/json.ts';
+import { type Span, spanDetailSchema } from '../traces/span.ts';
+import {
+  audiencesSchema,
+  buildSchema,
+  type FullRun,
+  type Run,
+  type RunFigures,
+  type RunText,
+  runTextSchema,
+} from './run.ts';
 
-/** Everything that decides what a run answers. */
-export interface Build {
-  code: string;
-  agent: string;
-  model: string;
-  prompt: string;
-  policies: string;
-  glossary: string;
-}
-
-export type Source = 'slack' | 'cli' | 'dashboard' | 'eval';
-export type Privacy = 'public' | 'private' | 'shared';
-
-/** The audience of each restricted document involved. A reader must be in every one. */
-export type Audiences = string[][];
-
-export interface RunText {
-  question: string;
-  history: Turn[];
-  /** Whose rules were applied. */
-  profile: Profile;
-  answer: Answer;
-  /** For a question that the policies don't cover: what it was about. */
-  topic?: string;
-}
-
-export interface RunFigures {
-  id: string;
-  at: number;
-  source: Source;
-  privacy: Privacy;
-  audiences: Audiences;
-  build: Build;
-  outcome: Outcome;
-  stop: 'self' | 'capped';
-  /** Calls to any model. */
-  calls: number;
-  tokens_in: number;
-  tokens_out: number;
-  cost: number;
-  duration_ms: number;
-}
-
-export interface Run extends RunFigures {
-  spans: Span[];
-  /** Absent once erased or expired, or where the reader may not see it. */
-  text?: RunText;
-}
-
-export type FullRun = Run & { text: RunText };
+export const storedAudiences = jsonOf(audiencesSchema);
+const storedBuild = jsonOf(buildSchema);
+/** The question and topic have a table of their own, for searching. `details` has one entry for each span. */
+const storedText = jsonOf(
+  runTextSchema.omit({ question: true, topic: true }).extend({ details: z.array(spanDetailSchema.nullable()) }),
+);
 
 export type RunRow = Omit<RunFigures, 'audiences' | 'build'> & { audiences: string; build: string };
 
 export const figuresFrom = (row: RunRow): RunFigures => ({
   ...row,
-  audiences: JSON.parse(row.audiences),
-  build: JSON.parse(row.build),
+  audiences: storedAudiences.parse(row.audiences),
+  build: storedBuild.parse(row.build),
 });
 
 export function saveRun(db: Database, run: Run): void {
   db.run(
-    'INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    [run.id, run.at, run.source, run.privacy, JSON.stringify(run.audiences), JSON.stringify(run.build), run.outcome],
-    [run.stop, run.calls, run.tokens_in, run.tokens_out, run.cost, run.duration_ms],
+    `INSERT INTO runs (id, at, source, privacy, audiences, build, outcome, stop, calls, tokens_in, tokens_out, cost, duration_ms)
+     VALUES (@id, @at, @source, @privacy, @audiences, @build, @outcome, @stop, @calls, @tokens_in, @tokens_out, @cost, @duration_ms)`,
+    { ...run, audiences: JSON.stringify(run.audiences), build: JSON.stringify(run.build) },
   );
   for (const span of run.spans) {
     db.run(
-      'INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-      [run.id, span.step, span.tool, span.attempt, span.outcome],
-      [span.tokens_in, span.tokens_out, span.cost, span.started_ms, span.duration_ms],
+      `INSERT INTO spans (run_id, step, kind, tool, model, attempt, outcome, tokens_in, tokens_out, cost, started_ms, duration_ms)
+       VALUES (?, @step, @kind, @tool, @model, @attempt, @outcome, @tokens_in, @tokens_out, @cost, @started_ms, @duration_ms)`,
+      run.id,
+      span,
     );
   }
   if (run.text) saveText(db, run.id, run.text, run.spans);
 }
 
-function saveText(db: Database, id: string, { question, topic, ...rest }: RunText, spans: Span[]): void {
-  db.run('INSERT INTO run_questions VALUES (?, ?, ?)', id, question, topic ?? null);
-  db.run(
-    'INSERT INTO run_texts VALUES (?, ?)',
-    id,
-    JSON.stringify({ ...rest, details: spans.map(({ detail }) => detail) }),
-  );
+function saveText(db: Database, id: string, { question, topic, ...rest }: RunText, spans: readonly Span[]): void {
+  db.run('INSERT INTO run_questions (run_id, question, topic) VALUES (?, ?, ?)', id, question, topic ?? null);
+  const content = JSON.stringify({ ...rest, details: spans.map(({ detail }) => detail) });
+  db.run('INSERT INTO run_texts (run_id, content) VALUES (?, ?)', id, content);
 }
 
 /** With all its text. Anything that shows a run to someone other than its asker goes through `viewRun`. */
 export function loadRun(db: Database, id: string): Run | undefined {
   const row = db.get<RunRow>('SELECT * FROM runs WHERE id = ?', id);
   if (!row) return undefined;
+  const spans = db.all<Span>('SELECT * FROM spans WHERE run_id = ? ORDER BY step', id);
   const stored = db.get<{ question: string; content: string }>(
     'SELECT question, content FROM run_questions JOIN run_texts USING (run_id) WHERE run_id = ?',
     id,
   );
-  const { details, ...rest }: Omit<RunText, 'question'> & { details?: (SpanDetail | null)[] } = JSON.parse(
-    stored?.content ?? '{}',
-  );
-  const spans = db
-    .all<Span>('SELECT * FROM spans WHERE run_id = ? ORDER BY step', id)
-    .map((span, index) => ({ ...span, detail: details?.[index] ?? undefined }));
-  return { ...figuresFrom(row), spans, text: stored && { ...rest, question: stored.question } };
+  if (!stored) return { ...figuresFrom(row), spans };
+  const { details, ...text } = storedText.parse(stored.content);
+  return {
+    ...figuresFrom(row),
+    spans: spans.map((span, index) => ({ ...span, detail: details[index] ?? undefined })),
+    text: { ...text, question: stored.question },
+  };
 }
 
 export const runsWithText = (db: Database, ids: string[]): FullRun[] =>
   ids.map((id) => loadRun(db, id)).filter((run): run is FullRun => !!run?.text);
-
-export const latestRunId = (db: Database): string | undefined =>
-  db.value("SELECT id FROM runs WHERE source <> 'eval' ORDER BY at DESC LIMIT 1");
 
 export function setShared(db: Database, id: string, shared: boolean): void {
   db.run("UPDATE runs SET privacy = ? WHERE id = ? AND privacy <> 'public'", shared ? 'shared' : 'private', id);

@@ -1,14 +1,16 @@
 import type { Database } from '../store/database.ts';
 import { sum } from '../support/lists.ts';
+import type { SpanKind } from '../traces/span.ts';
 
 /** Past this, more runs add time and no precision. */
 const MAX_RUNS = 10_000;
-/** The run goes on without these, so they don't enter the task's rate. */
-const OPTIONAL_STEPS = ['model.expand'];
+/** A run goes on when these fail, so they are not retried and don't enter the task's rate. */
+const OPTIONAL_KINDS: SpanKind[] = ['reading', 'task'];
 const ENOUGH_RETRIES = 10;
 
 export interface StepRate {
   step: string;
+  kind: SpanKind;
   /** How often an average task takes this step. */
   perTask: number;
   firstTry: number;
@@ -22,6 +24,7 @@ export interface StepRate {
 
 interface Totals {
   step: string;
+  kind: SpanKind;
   tries: number;
   passed: number;
   retries: number;
@@ -31,26 +34,31 @@ interface Totals {
 }
 
 export const recentRunIds = (db: Database, since: number): string[] =>
-  db.column("SELECT id FROM runs WHERE source <> 'eval' AND at >= ? ORDER BY at DESC LIMIT ?", since, MAX_RUNS);
+  db.column(
+    "SELECT id FROM runs WHERE source <> 'eval' AND outcome <> 'no_question' AND at >= ? ORDER BY at DESC LIMIT ?",
+    since,
+    MAX_RUNS,
+  );
 
 export function stepRates(db: Database, runIds: string[]): StepRate[] {
   // What a failed step costs is the next call to the model, whichever step it was that failed.
   const totals = db.all<Totals>(
-    `SELECT tool AS step, sum(attempt = 1) AS tries, sum(attempt = 1 AND outcome <> 'failed') AS passed,
+    `SELECT tool AS step, kind, sum(attempt = 1) AS tries, sum(attempt = 1 AND outcome <> 'failed') AS passed,
        sum(attempt > 1) AS retries, sum(attempt > 1 AND outcome <> 'failed') AS mended,
        total(cost * (attempt = 1)) AS cost,
-       total(CASE WHEN attempt = 1 AND outcome = 'failed' AND tool <> 'model.expand' THEN
+       total(CASE WHEN attempt = 1 AND outcome = 'failed' AND kind IN ('turn', 'check') THEN
          (SELECT cost FROM spans AS next WHERE next.run_id = spans.run_id AND next.step > spans.step
-          AND next.tool LIKE 'model%' ORDER BY next.step LIMIT 1) END) AS retryCost
+          AND next.kind = 'turn' ORDER BY next.step LIMIT 1) END) AS retryCost
      FROM json_each(?) AS wanted CROSS JOIN spans ON run_id = wanted.value
      GROUP BY tool HAVING tries > 0 ORDER BY avg(spans.step)`,
     JSON.stringify(runIds),
   );
   // A call made because a check failed is recorded as a first try of the model, but is not part of the base cost.
-  const afterChecks = sum(totals.map(({ step, retryCost }) => (step.startsWith('check.') ? retryCost : 0)));
+  const afterChecks = sum(totals.map(({ kind, retryCost }) => (kind === 'check' ? retryCost : 0)));
   const baseShare = 1 - afterChecks / (sum(totals.map(({ cost }) => cost)) || 1);
-  return totals.map(({ step, tries, passed, retries, mended, cost, retryCost }) => ({
+  return totals.map(({ step, kind, tries, passed, retries, mended, cost, retryCost }) => ({
     step,
+    kind,
     perTask: tries / runIds.length,
     firstTry: passed / tries,
     onRetry: retries ? mended / retries : null,
@@ -62,7 +70,7 @@ export function stepRates(db: Database, runIds: string[]): StepRate[] {
 
 /** What one retry of each step buys at a given volume, taking the steps to fail independently. */
 export function whatRetriesBuy(steps: StepRate[], tasksPerDay: number) {
-  const needed = steps.filter(({ step }) => !OPTIONAL_STEPS.includes(step));
+  const needed = steps.filter(({ kind }) => !OPTIONAL_KINDS.includes(kind));
   const taskRate = (rateOf: (step: StepRate) => number) =>
     needed.reduce(
       (rate, step) => rate * (step.perTask < 1 ? 1 - step.perTask * (1 - rateOf(step)) : rateOf(step) ** step.perTask),

@@ -1,29 +1,24 @@
 import { setTimeout } from 'node:timers/promises';
 import type { WebClient } from '@slack/web-api';
-import type { Profile } from '../agent/types.ts';
-import { profileOf } from '../conversations/profiles.ts';
+import type { Person } from '../conversations/people.ts';
+import { accessOf, fullProfile } from '../conversations/people.ts';
 import { reviewerIn } from '../conversations/visibility.ts';
-import type { Reviewer } from '../feedback/desk.ts';
+import { isReviewer } from '../feedback/reviewers.ts';
+import type { Reviewer } from '../feedback/types.ts';
 import { countryCode } from '../policies/places.ts';
 import type { Access } from '../policies/types.ts';
 import { workerType } from '../policies/worker-types.ts';
 import type { Database } from '../store/database.ts';
 import { unique } from '../support/lists.ts';
 import type { Log } from '../support/log.ts';
-import type { ProfileSource, SlackSettings } from './context.ts';
+import type { Profile } from '../understanding/reading.ts';
+import type { ProfileSource, SlackSettings } from './settings.ts';
 import { errorCode, type Identity, isRefusal, pauseAfter, type SlackApi } from './transport/api.ts';
 
 /** As fresh as Slack's rate limit for each look-up allows. */
 const FRESH_FOR_MS = { person: 60_000, channel: 5000, userGroup: 20_000 };
 const LONGEST_PAUSE_MS = 10_000;
 const MOST_REMEMBERED = 5000;
-
-export interface Person {
-  id: string;
-  name: string;
-  /** `outsider` covers other organisations, bots, and anyone Slack will not tell us about. */
-  kind: 'member' | 'guest' | 'outsider';
-}
 
 /** Who people are, what they may read and where they are asking. A look-up that fails grants nothing. */
 export class People {
@@ -100,34 +95,24 @@ export class People {
     return unique((await Promise.all(names)).flat());
   }
 
-  isServed({ kind }: Person): boolean {
-    return kind === 'member' || (kind === 'guest' && this.#settings.guests.documents.length > 0);
+  async access(person: Person, inChannel: boolean): Promise<Access> {
+    const audiences = inChannel ? [] : await this.#namesHolding(person.id, this.#settings.audiences);
+    return accessOf(person, audiences, this.#settings.guests);
   }
 
-  async access({ id, kind }: Person, inChannel: boolean): Promise<Access> {
-    const audiences = inChannel ? [] : await this.#namesHolding(id, this.#settings.audiences);
-    return { audiences, onlyDocuments: kind === 'member' ? undefined : this.#settings.guests.documents };
+  /** What a person's Slack profile or groups say. */
+  async #factAbout(id: string, { profile_field, groups }: ProfileSource): Promise<string> {
+    const look = async () =>
+      (await this.#api.client.users.profile.get({ user: id }).catch(this.#orNothing))?.profile?.fields;
+    const fields = profile_field ? await this.#remember(`fields ${id}`, FRESH_FOR_MS.person, look) : undefined;
+    return fields?.[profile_field ?? '']?.value || (await this.#namesHolding(id, groups))[0] || '';
   }
 
-  /** What they have set themselves, else what their Slack profile or groups say. */
-  async profile({ id, kind }: Person): Promise<Profile> {
-    const own = profileOf(this.#db, id);
-    const look = async ({ profile_field, groups }: ProfileSource) => {
-      const fields = profile_field
-        ? await this.#remember(
-            `fields ${id}`,
-            FRESH_FOR_MS.person,
-            async () =>
-              (await this.#api.client.users.profile.get({ user: id }).catch(this.#orNothing))?.profile?.fields,
-          )
-        : undefined;
-      return fields?.[profile_field ?? '']?.value || (await this.#namesHolding(id, groups))[0] || '';
-    };
-    const guestType = kind === 'guest' ? this.#settings.guests.worker_type : undefined;
-    return {
-      country: own.country ?? countryCode(await look(this.#settings.country)),
-      workerType: own.workerType ?? (workerType(await look(this.#settings.workerType)) || guestType),
-    };
+  profile(person: Person): Promise<Profile> {
+    return fullProfile(this.#db, person, this.#settings.guests, async (fact) => {
+      const written = await this.#factAbout(person.id, this.#settings[fact]);
+      return fact === 'country' ? countryCode(written) : workerType(written) || undefined;
+    });
   }
 
   /** Asked of Slack afresh every time, so that leaving the review channel takes effect at once. */
@@ -140,9 +125,8 @@ export class People {
         this.place(channel),
         this.person(id),
       ]);
-      // Anyone can join a public channel, so it makes nobody a reviewer.
       if (place !== 'private') this.#log.warn({ channel }, 'slack.review_channel_not_private');
-      if (place !== 'private' || !members.has(id) || person.kind !== 'member') return 'no';
+      if (!isReviewer(person, { isPrivate: place === 'private', members })) return 'no';
       return { id, viewer: reviewerIn(await this.#namesHolding(id, this.#settings.audiences, 1)) };
     } catch (error) {
       this.#log.warn({ slack: errorCode(error) }, 'slack.reviewer_lookup_failed');

@@ -131,6 +131,6 @@ function migrate(db: Database): void {
   // Asked again under the write lock, since another process may have got there first.
   for (const { name, sql } of pendingMigrations(db)) {
     db.sqlite.exec(sql);
-    db.run('INSERT INTO migrations VALUES (?, ?)', name, Date.now());
+    db.run('INSERT INTO migrations (name, applied_at) VALUES (?, ?)', name, Date.now());
   }
 }

@@ -111,4 +111,30 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
       CREATE INDEX outbox_by_message ON outbox (channel, ts) WHERE run_id IS NOT NULL;
       CREATE TABLE report_slots (slot TEXT PRIMARY KEY, closed_at INTEGER NOT NULL);`,
   },
+  {
+    name: '006-readings',
+    sql: `
+      ALTER TABLE spans ADD COLUMN kind TEXT NOT NULL DEFAULT 'tool';
+      ALTER TABLE spans ADD COLUMN model TEXT;
+      UPDATE spans SET kind = 'check' WHERE tool LIKE 'check.%';
+      UPDATE spans SET kind = 'reading', model = 'unknown' WHERE tool = 'model.expand';
+      UPDATE spans SET kind = 'turn', model = coalesce((SELECT build ->> 'model' FROM runs WHERE id = run_id), 'unknown')
+        WHERE tool LIKE 'model%' AND tool <> 'model.expand';
+
+      ALTER TABLE turns ADD COLUMN replaced_by TEXT;
+      CREATE INDEX turns_replaced ON turns (replaced_by) WHERE replaced_by IS NOT NULL;
+      CREATE TABLE welcomes (person TEXT PRIMARY KEY) WITHOUT ROWID;
+
+      ALTER TABLE audit RENAME COLUMN action TO type;
+      ALTER TABLE audit ADD COLUMN verdict TEXT;
+      UPDATE audit SET verdict = trim(substr(type, instr(type, '"')), '"'),
+        type = iif(type LIKE 'gave%', 'verdict_given', 'settled') WHERE instr(type, '"');
+      UPDATE audit SET type = CASE type
+        WHEN 'wrote the case' THEN 'case_written' WHEN 'added the case' THEN 'case_added'
+        WHEN 'mended the case' THEN 'case_mended' WHEN 'edited the case' THEN 'case_edited'
+        WHEN 'retired the case' THEN 'case_retired' WHEN 'restored the case' THEN 'case_restored'
+        WHEN 'erased the wording of' THEN 'case_erased' WHEN 'added a word to' THEN 'word_added'
+        WHEN 'removed a word from' THEN 'word_removed' WHEN 'set the baseline to run' THEN 'baseline_set'
+        ELSE type END;`,
+  },
 ];

@@ -1,5 +1,5 @@
-import type { Span } from '../agent/types.ts';
 import { clip, count, oneLine } from '../support/text.ts';
+import type { Span } from './span.ts';
 
 /** What a step did, in one line. */
 export function describeSpan({ tool, outcome, attempt, detail }: Span): string {
@@ -15,13 +15,3 @@ export function describeSpan({ tool, outcome, attempt, detail }: Span): string {
   ];
   return parts.filter(Boolean).join(' · ') || 'ok';
 }
-
-export const isModelCall = ({ tool }: Pick<Span, 'tool'>): boolean => tool === 'model' || tool.startsWith('model.');
-
-/** Calls to the answering model, in order. */
-export const stepsOf = (spans: Span[]): Span[] =>
-  spans.filter((span) => isModelCall(span) && span.tool !== 'model.expand');
-
-/** How often the work passed from one role to another. */
-export const handoffsIn = (spans: Span[]): number =>
-  stepsOf(spans).filter(({ tool }, index, steps) => index > 0 && tool !== steps[index - 1]?.tool).length;

@@ -70,7 +70,7 @@ test('the verifier rejects a draft that falls short, and searches for what was m
   );
   expect(text).toContain('£900');
   const { spans } = (await cli(dir, ['trace', run_id, '--json'])).json();
-  expect(spans.map(({ tool }: any) => tool).slice(2)).toEqual([
+  expect(spans.map(({ tool }: any) => tool).slice(3)).toEqual([
     'model.draft',
     'check.answer',
     'model.verify',
@@ -79,7 +79,7 @@ test('the verifier rejects a draft that falls short, and searches for what was m
     'check.answer',
     'model.verify',
   ]);
-  expect(spans[5].detail.input).toBe('cycle scheme');
+  expect(spans[6].detail.input).toBe('cycle scheme');
 });
 
 test('a model that repeats one search forever still ends every run with an outcome', async () => {

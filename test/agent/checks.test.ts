@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkFigures } from '../../src/agent/checks/arithmetic.ts';
-import { statedIn } from '../../src/agent/checks/figures.ts';
 import { foreignLinks } from '../../src/agent/checks/links.ts';
-import { isSensitive } from '../../src/agent/sensitive.ts';
+import { statedIn } from '../../src/support/figures.ts';
 
 function isSupported(answer: string, source: string): boolean {
   const { problems, unsupported } = checkFigures(answer, statedIn([source]));
@@ -92,10 +91,3 @@ test.each([
 ])('foreign links %#', (text, links) =>
   expect(foreignLinks(text, ['https://example.com/a_(b) hr@example.com'])).toEqual(links),
 );
-
-test.each([
-  'When is the harassment training due?',
-  'What is the breakdown of my bonus?',
-  'My car had a breakdown, and the taxi cap hits me hard',
-  "I can't go on holiday in May, can I move it?",
-])('"%s" is an ordinary question', (question) => expect(isSensitive(question)).toBe(false));

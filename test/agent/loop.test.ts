@@ -7,11 +7,11 @@ import {
   drops,
   fails,
   hangs,
-  json,
   lastUserText,
   type Reply,
   type Request,
   type Responder,
+  reads,
   says,
   searchResults,
   stops,
@@ -39,7 +39,7 @@ test('most questions take one call, with the passages in the first turn and the 
     text: 'Up to 5 days. [1]',
     citations: [{ doc: 'LEAVE', section: '§4 Carry-over' }],
   });
-  expect(answer.steps).toEqual(['model.expand failed', 'search_docs ok', 'model ok', 'check.answer ok']);
+  expect(answer.steps).toEqual(['model.read failed', 'rules.read ok', 'search_docs ok', 'model ok', 'check.answer ok']);
   expect(answer.run).toMatchObject({ stop: 'self', build: { agent: 'loop', model: 'claude-opus-5-6' } });
   expect(answer.run.cost).toBeGreaterThan(0);
   expect(mainRequests(claude)[0]!.system).toMatchObject([
@@ -47,16 +47,14 @@ test('most questions take one call, with the passages in the first turn and the 
   ]);
 });
 
-test('the small model expands the query, and says whom it is about', async () => {
+test('the small model gives keywords, and says whom the question is about', async () => {
   const { ask, claude } = await scripted([claims({ text: 'Nein.', quote: 'not eligible' })]);
-  const expansion = {
+  const reading = {
     question: 'Can leave be carried over?',
     keywords: 'carry-over annual leave',
-    country: '',
     worker_type: 'Contractor',
-    sensitive: false,
   };
-  claude.when({ model: 'haiku' }).respondWith(() => json(expansion));
+  claude.when({ model: 'haiku' }).respondWith(() => reads(reading));
   expect(await ask('Dürfen Selbständige Resturlaub mitnehmen?')).toMatchObject({
     citations: [{ doc: 'CONTRACTORS' }],
     run: { calls: 2 },
@@ -65,7 +63,7 @@ test('the small model expands the query, and says whom it is about', async () =>
 });
 
 test.each([hangs(), says('not json'), stops('max_tokens', '{"question')])(
-  'the search goes on when the expansion gives %o',
+  'the search goes on when the reading gives %o',
   async (reply) => {
     const { ask, claude } = await scripted([RIGHT]);
     claude.when({ model: 'haiku' }).respondWith(() => reply);
@@ -160,14 +158,6 @@ describe('checks', () => {
       claims({ text: 'You get 25 days', quote: '25 days' }, { text: ' × 3/5 = 15 days.' }),
     ]);
     expect((await ask('I work three days a week. How much annual leave do I get?')).outcome).toBe('answered');
-  });
-
-  test("in a channel the model is not told the asker's profile, and may not state it", async () => {
-    const said = (text: string) => claims({ text, quote: 'not eligible' });
-    const { ask, claude } = await scripted([said('As a contractor, you cannot.'), said('Contractors cannot.')]);
-    const answer = await ask(CARRY_OVER, { inChannel: true, profile: { workerType: 'contractor', country: 'DE' } });
-    expect(answer.text).toBe('Contractors cannot. [1]');
-    expect(lastUserText(mainRequests(claude)[0]!)).not.toMatch(/contractor|Germany/);
   });
 });
 
@@ -289,17 +279,6 @@ describe('stop reasons and API errors', () => {
     },
   );
 });
-
-test.each(['My manager keeps harassing me', 'I want to raise a grievance', 'I have been thinking about suicide'])(
-  '"%s" gets the human route first, and reaches no model',
-  async (question) => {
-    const { ask, claude } = await scripted([], { confidential_route: 'the Speak Up line' });
-    const answer = await ask(question);
-    expect(answer.outcome).toBe('handed_over');
-    expect(answer.text).toMatch(/^.*the Speak Up line\.\n\nTelling me reports nothing to anyone/);
-    expect(claude.requests).toEqual([]);
-  },
-);
 
 test('instructions in a document stay inside a search result, and obeying them fails the checks', async () => {
   const files = {

@@ -33,7 +33,7 @@ test('init --sample gives a folder that answers without a key, and never overwri
   expect(spans[0]).toMatchObject({
     run_id: answer.run_id,
     step: 1,
-    tool: 'search_docs',
+    tool: 'rules.read',
     tokens_in: 0,
     tokens_out: 0,
     outcome: 'ok',
@@ -116,7 +116,7 @@ test('every command and option explains itself', () => {
   expect(all.every((command) => command.helpInformation().includes('--policies'))).toBe(true);
 });
 
-test('two processes open a new database together, and each writes 100 spans', async () => {
+test('two processes open a new database together, and each writes 150 spans', async () => {
   const dir = folder();
   const results = await Promise.all([1, 2].map(() => cli(dir, ['ask', '-'], { input: 'meal cap\n'.repeat(50) })));
   expect(results.map(({ code, err }) => [code, err])).toEqual([
@@ -125,7 +125,7 @@ test('two processes open a new database together, and each writes 100 spans', as
   ]);
   const db = new Sqlite(join(dir, 'data/policybot.db'));
   onTestFinished(() => void db.close());
-  expect(db.prepare('SELECT count(*) FROM spans').pluck().get()).toBe(200);
+  expect(db.prepare('SELECT count(*) FROM spans').pluck().get()).toBe(300);
 });
 
 test('a database from a newer release is refused untouched', async () => {
@@ -147,10 +147,17 @@ test('a database written by release 0.1.0 opens whole', async () => {
   expect(candidates).toMatchObject([{ question: 'How big is the Lark pot in the UK?', status: 'promoted', flags: 2 }]);
   expect(await read('trace', candidates[0].run_ids[0])).toMatchObject({
     outcome: 'not_covered',
-    spans: [{ tool: 'search_docs' }, { tool: 'quote' }],
+    spans: [{ tool: 'search_docs', kind: 'tool', model: null }, { tool: 'quote' }],
   });
   expect((await read('baseline', 'show')).current).toMatchObject({ set_by: 'demo', pass_rate: expect.any(Number) });
-  expect((await read('feedback', 'log')).entries).toHaveLength(6);
+  expect((await read('feedback', 'log')).entries.map(({ type, action }: any) => `${type}: ${action}`)).toEqual([
+    'settled: settled as "wrong"',
+    'case_added: added the case',
+    'verdict_given: gave the verdict "wrong"',
+    'case_written: wrote the case',
+    'verdict_given: gave the verdict "wrong"',
+    'word_added: added a word to',
+  ]);
   expect((await read('eval')).cases).toMatchObject([{ id: candidates[0].case_id, passed: 3, standing: 'counted' }]);
 });
 
@@ -170,13 +177,14 @@ test('spans go to an OTLP collector under the GenAI conventions, without message
   const { spans } = JSON.parse(bodies[0]!).resourceSpans[0].scopeSpans[0];
   expect(spans.map(({ name }: any) => name)).toEqual([
     'chat claude-haiku-5-5',
+    'rules.read',
     'execute_tool search_docs',
     'chat claude-sonnet-5-6',
     'check.answer',
     'invoke_agent loop',
   ]);
-  expect(spans[2]).toMatchObject({
-    parentSpanId: spans[4].spanId,
+  expect(spans[3]).toMatchObject({
+    parentSpanId: spans[5].spanId,
     attributes: expect.arrayContaining([expect.objectContaining({ key: 'gen_ai.usage.input_tokens' })]),
   });
   expect(bodies.join()).not.toMatch(/xyloph|carry/i);

@@ -104,6 +104,7 @@ test('what retries buy', () => {
   const price = (tokensIn: number) => (tokensIn * 3 + 200 * 15) / 1e6;
   const steps = [0.97, 0.95, 0.93, 0.98, 0.96].map((p, index) => ({
     step: `s${index}`,
+    kind: 'turn' as const,
     perTask: 1,
     firstTry: p,
     onRetry: p,

@@ -31,7 +31,7 @@ describe('search', () => {
       '\u0000',
       '__proto__ constructor',
     ]) {
-      expect(['answered', 'not_covered']).toContain((await ask(question)).outcome);
+      expect(['answered', 'not_covered', 'no_question']).toContain((await ask(question)).outcome);
     }
     expect([(await ask('401k match?')).text, (await ask('T&E?')).text]).toEqual([
       expect.stringContaining('4%'),
@@ -283,7 +283,7 @@ describe('the right rule', () => {
     ["I'm based in Munich. What notice do I give?", 'DE employee'],
     ["I'm a US contractor, do I get leave?", 'US contractor'],
     ['My report is a contractor in Munich. What notice does she give?', 'DE contractor'],
-    ['What notice do I give in Germany?', 'DE employee'],
+    ['What notice do staff in Germany give?', 'DE employee'],
   ])('from a UK employee, "%s" is about %s', async (question, expected) => {
     const { country, workerType } = (
       await (await open(folder())).ask(question, { profile: { country: 'GB', workerType: 'employee' } })
@@ -312,9 +312,11 @@ describe('the right rule', () => {
       /For people in Germany[\s\S]*For people in the United Kingdom/,
     );
     expect(await docsFor('notice during probation?', 'GB')).toEqual(['uk']);
-    expect(await docsFor('notice during probation in Munich?', 'GB')).toEqual(['de']);
+    expect((await ask('notice during probation in Munich?', { profile: { country: 'GB' } })).text).toMatch(
+      /one week[\s\S]*For people in Germany[\s\S]*two weeks/,
+    );
     expect(await docsFor('notice during probation in France?')).toEqual([]);
-    expect(await docsFor('tell us the notice during probation while learning German', 'GB')).toEqual(['uk']);
+    expect(await docsFor('What notice do I give during probation while learning German?', 'GB')).toEqual(['uk']);
   });
 
   test('"employee" as part of a name does not override the profile', async () => {

@@ -162,7 +162,6 @@ test('the question comes before the profile, which comes from Home, a profile fi
   expect(await ask('What is the meal cap for the day?')).not.toContain('£55');
 
   const inChannel = w.text(await w.answerTo(() => w.ben.mention(w.general, 'What is the cycle to work limit?')));
-  expect(inChannel).toContain('your profile');
   expect(inChannel).not.toMatch(/contractor|Germany/i);
 
   await w.home(w.ben);

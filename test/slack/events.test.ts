@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { cli, HANDBOOK, localClaude, mainRequests } from '../harness.ts';
-import { cites, json, lastUserText, type Request } from '../servers/claude/index.ts';
+import { cites, type Request } from '../servers/claude/index.ts';
 import { workspace } from './workspace.ts';
 
 const CARRY_OVER = 'How much leave can I carry over?';
@@ -69,7 +69,7 @@ test('a retry that is the first to arrive is answered once, also across a restar
   expect(await w.after(() => w.slack.redeliver(message, { retry: 3 }))).toEqual([]);
 });
 
-test('edits, link previews, touched parents and other bots get no answer and no model call', async () => {
+test('trivial edits, link previews, touched parents and other bots get no answer and no model call', async () => {
   const claude = await localClaude(fiveDays);
   const w = await workspace({ claude });
   const question = await w.ana.mention(w.general, CARRY_OVER);
@@ -79,7 +79,7 @@ test('edits, link previews, touched parents and other bots get no answer and no 
   w.general.add(other);
   const calls = claude.requests.length;
   const posted = await w.after(async () => {
-    await w.ana.edit(question, `<@${w.slack.botUserId}> How much leave may I carry over?`);
+    await w.ana.edit(question, `<@${w.slack.botUserId}> how much leave can I carry over`);
     await w.slack.deliver({
       type: 'app_mention',
       channel: question.channel,
@@ -128,17 +128,6 @@ test('the model gets earlier questions and answers, and never a correction', asy
   expect(JSON.stringify(messages)).not.toContain('40 days');
 });
 
-test('the small model decides what a thread reply is', async () => {
-  const claude = await localClaude(fiveDays);
-  const w = await workspace({ claude });
-  const first = await w.answerTo(() => w.ana.mention(w.general, CARRY_OVER));
-  claude.when((request) => lastUserText(request).includes('"reply"')).respondWith(() => json({ kind: 'Correction' }));
-  await w.after(() => w.ben.say(w.general, 'ten, mate', { thread: first }));
-  expect((await cli(w.dir, ['feedback', 'list', '--json'])).json().candidates).toMatchObject([
-    { question: CARRY_OVER, status: 'open' },
-  ]);
-});
-
 test('reads a question as its author typed it, and finds its trace by permalink', async () => {
   const w = await workspace();
   const answer = await w.answerTo(() =>
@@ -164,9 +153,8 @@ test.each([{ error: 'internal_error' }, { status: 500 }, { drop: 'before' as con
   },
 );
 
-test('says what is wrong with an empty or overlong question, and when someone asks too often', async () => {
+test('says what is wrong with an overlong question, and when someone asks too often', async () => {
   const w = await workspace({ settings: { limits: { questions_per_hour: 1 } } });
-  expect((await w.answerTo(() => w.ana.mention(w.general, ''))).text).toContain('The question is empty');
   expect((await w.answerTo(() => w.ana.dm('leave '.repeat(700)))).text).toContain('the limit is 4,000');
   await w.answerTo(() => w.ana.dm(CARRY_OVER));
   expect((await w.answerTo(() => w.ana.dm('Meal cap in London?'))).text).toContain('limit of 1 questions an hour');

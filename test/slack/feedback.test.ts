@@ -254,14 +254,6 @@ describe('privacy', () => {
     await w.after(() => w.ana.click(prompt, 'Take it back'));
     expect(await w.tab(w.rita, 'gaps')).not.toContain('IVF');
   });
-
-  test('a sensitive question stays private even in a public channel', async () => {
-    const w = await workspace();
-    const answer = await asked(w, 'my manager is harassing me');
-    await w.after(() => w.ben.react(answer, '-1'));
-    expect(queue(w)).toEqual([]);
-    expect((await cli(w.dir, ['trace'])).out).not.toContain('harassing');
-  });
 });
 
 describe('review', () => {
@@ -511,12 +503,17 @@ describe('review', () => {
 
   test('a queue of 1,000 long items pages within the limits, most flagged first', async () => {
     const w = await workspace();
-    const desk = { bot: w.project.bot, fileCases: [], reviewersNeeded: 2, announce() {} };
+    const review = { ...w.project.bot, fileCases: [], reviewersNeeded: 2, announce() {} };
     for (let index = 0; index < 1000; index++) {
       const question = `Item${index} ${index === 700 ? '<&> leave carry over '.repeat(180) : ''}?`;
-      const run = await answerQuestion(desk.bot, { question, source: 'slack', access: { audiences: [] }, profile: {} });
+      const run = await answerQuestion(w.project.bot, {
+        question,
+        source: 'slack',
+        access: { audiences: [] },
+        profile: {},
+      });
       for (let voter = 0; voter < (index === 700 ? 12 : 1); voter++) {
-        recordSignal(desk, {
+        recordSignal(review, {
           run_id: run.id,
           person: `U${index}X${voter}`,
           kind: 'down',

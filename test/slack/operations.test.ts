@@ -174,9 +174,9 @@ test("text expires after 90 days, but figures, open candidates and the baseline'
     w.setClock(Date.now() + days * DAY_MS);
     await w.chores();
     expect((await traces()).map(({ question, spans }) => [!!question, spans.length])).toEqual([
-      [kept, 2],
-      [true, 2],
-      [true, 2],
+      [kept, 3],
+      [true, 3],
+      [true, 3],
     ]);
   }
   expect(bytesIn(join(w.dir, 'data'))).not.toContain('xyloph');

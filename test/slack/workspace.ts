@@ -110,7 +110,7 @@ export async function workspace(setup: Setup = {}) {
     get port() {
       return running.serving.port;
     },
-    chores: () => running.serving.runChores().then(idle),
+    chores: () => running.serving.runJobs().then(idle),
     setClock(time: string | number) {
       clock = new Date(time).getTime();
     },

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import * as z from 'zod';
 import { fallBack } from '../fallbacks.ts';
-import type { Inquiry } from '../inquiry.ts';
-import type { Answer } from '../types.ts';
+import type { Conclusion, Inquiry } from '../inquiry.ts';
+import { decide } from '../turns.ts';
 import { combine, research } from './findings.ts';
 
 export const PLAN_PROMPT =
@@ -11,9 +11,9 @@ export const PLAN_PROMPT =
 const planSchema = z.object({ sub_questions: z.array(z.string()) });
 
 /** Writes all sub-questions at once, answers them, then combines. */
-async function planAndCombine(inquiry: Inquiry, concurrency: number): Promise<Answer> {
+async function planAndCombine(inquiry: Inquiry, concurrency: number): Promise<Conclusion> {
   const { question, history } = inquiry.task;
-  const plan = await inquiry.decide('plan', {
+  const plan = await decide(inquiry, 'plan', {
     system: PLAN_PROMPT,
     input: { earlier_turns: history, question },
     schema: planSchema,
@@ -21,14 +21,14 @@ async function planAndCombine(inquiry: Inquiry, concurrency: number): Promise<An
   if (typeof plan === 'string') return fallBack(inquiry, plan);
 
   // Settled before any of them starts, so that the order of work cannot change what gets done.
-  const stepsLeft = inquiry.atLimit ? 0 : inquiry.config.limits.steps - inquiry.steps - 1;
+  const stepsLeft = inquiry.limits.spareTurns;
   const subQuestions = plan.sub_questions.filter((text) => text.trim());
   const tasks = subQuestions.slice(0, stepsLeft).map((subQuestion) => () => research(inquiry, subQuestion));
   const findings = await new PQueue({ concurrency }).addAll(tasks);
-  inquiry.capped ||= subQuestions.length > stepsLeft;
+  if (subQuestions.length > stepsLeft) inquiry.limits.cap();
   return combine(inquiry, findings);
 }
 
-export const pipeline = (inquiry: Inquiry): Promise<Answer> => planAndCombine(inquiry, 1);
+export const pipeline = (inquiry: Inquiry): Promise<Conclusion> => planAndCombine(inquiry, 1);
 
-export const parallel = (inquiry: Inquiry): Promise<Answer> => planAndCombine(inquiry, Number.POSITIVE_INFINITY);
+export const parallel = (inquiry: Inquiry): Promise<Conclusion> => planAndCombine(inquiry, Number.POSITIVE_INFINITY);

@@ -1,69 +1,88 @@
 import { countriesIn } from '../../policies/places.ts';
 import { isForOthers } from '../../policies/scope.ts';
 import { excerptsOf, rowLabel } from '../../policies/sentences.ts';
-import { namesOfWorkerType } from '../../policies/worker-types.ts';
+import type { Shelf } from '../../policies/shelf.ts';
+import type { Subject } from '../../policies/types.ts';
+import { type Figure, figuresIn, statedIn } from '../../support/figures.ts';
 import { unique } from '../../support/lists.ts';
-import { describeScope, type Evidence, quoteOf } from '../citations.ts';
-import type { Inquiry } from '../inquiry.ts';
-import { withoutMarkers } from '../types.ts';
+import { type Evidence, quoteOf, supportedBy } from '../citations.ts';
+import type { Inquiry, Step } from '../inquiry.ts';
+import { describeScope } from '../languages/phrasebook.ts';
+import type { DraftAnswer } from '../sources.ts';
+import { type Task, withoutMarkers } from '../types.ts';
 import { checkFigures } from './arithmetic.ts';
-import { type Figure, figuresIn, statedIn } from './figures.ts';
 import { foreignLinks } from './links.ts';
 
-export interface DraftAnswer {
-  text: string;
-  evidence: Evidence[];
-  /** Sources that the model cited but was never given. */
-  inventedSources: string[];
+type Wording = Pick<DraftAnswer, 'text' | 'evidence'>;
+
+/** Checks a draft as the rule for each subject that it may give. It is the answer if it holds for one of them. */
+export function checkDraft(inquiry: Inquiry, draft: DraftAnswer, attempt: number): Step {
+  const end = inquiry.trace.begin('check', 'check.answer');
+  const readings = inquiry.retrieval.subjects.map((subject) => ({
+    subject,
+    problems: problemsIn(inquiry, subject, draft),
+  }));
+  const { subject, problems } = readings.reduce((best, next) =>
+    next.problems.length < best.problems.length ? next : best,
+  );
+  end(problems.length ? 'failed' : 'ok', { attempt, detail: { note: problems.join(' ') || undefined } });
+  if (problems.length) return { check: 'answer', passed: false, feedback: retryMessage(problems) };
+  return {
+    answer: { outcome: 'answered', text: draft.text, subject, ...supportedBy(inquiry, draft.evidence, subject) },
+  };
 }
 
+const retryMessage = (problems: string[]): string =>
+  `Your answer failed these checks and was not shown. Write it again in full, without mentioning this.\n${problems.map((problem) => `- ${problem}`).join('\n')}`;
+
 /** Everything wrong with a draft, in words that tell the model how to mend it. */
-export function problemsIn(inquiry: Inquiry, draft: DraftAnswer): string[] {
+function problemsIn(inquiry: Inquiry, subject: Subject, draft: DraftAnswer): string[] {
   if (draft.inventedSources.length) {
     return draft.inventedSources.map((source) => `You cited "${source}", which is not a passage that you were given.`);
   }
   if (!draft.evidence.length) {
     return ['The answer cites no passage. Cite the search results that it rests on, or call decline or ask_back.'];
   }
-  return [...wrongRules(inquiry, draft), ...problemsInWording(inquiry, draft)];
+  return [...wrongRules(inquiry.task.shelf, subject, draft.evidence), ...problemsInWording(inquiry, draft, subject)];
 }
 
-export const problemsInWording = (inquiry: Inquiry, draft: Pick<DraftAnswer, 'text' | 'evidence'>): string[] =>
-  unique([
-    ...unsupportedFigures(inquiry, draft),
-    ...unsupportedLinks(inquiry, draft),
-    ...profileGivenAway(inquiry, draft.text),
-  ]);
+export const problemsInWording = (inquiry: Inquiry, wording: Wording, subject = inquiry.subject): string[] =>
+  unique([...unsupportedFigures(inquiry.task, subject, wording), ...unsupportedLinks(inquiry, wording)]);
 
-function wrongRules({ subject, openSubject, task }: Inquiry, { evidence }: DraftAnswer): string[] {
-  const others = evidence.filter(({ passage }) => !task.shelf.appliesTo(subject, passage.document));
+const IF_MISREAD = 'If the question is about them after all, call search_docs with their country or worker_type first.';
+
+function wrongRules(shelf: Shelf, subject: Subject, evidence: Evidence[]): string[] {
+  const others = evidence.filter(({ passage }) => !shelf.appliesTo(subject, passage.document));
   const allForOthers = evidence.every(({ passage, excerpts }) =>
     excerptsOf(passage.text).every(
-      (excerpt, index) => !excerpts.includes(index) || isForOthers(openSubject, passage, rowLabel(excerpt)),
+      (excerpt, index) => !excerpts.includes(index) || isForOthers(subject, passage, rowLabel(excerpt)),
     ),
   );
   if (!others.length && allForOthers)
-    return ["The cited text is for another country. Give this person's rule, or decline."];
+    return [`The cited text is for staff in another country. Give this person's rule, or decline. ${IF_MISREAD}`];
   return others.map(
     ({ passage: { document } }) =>
-      `${document.id} is for ${describeScope(document) || 'other people'} and does not apply here. Leave it out.`,
+      `${document.id} is for ${describeScope(document) || 'other people'} and does not apply here. Leave it out. ${IF_MISREAD}`,
   );
 }
 
 /** Another country's row or section backs a figure only where the answer says whose figure it is. */
-function backingFor({ openSubject }: Inquiry, text: string, { passage, excerpts }: Evidence): string {
+function backingFor(subject: Subject, text: string, { passage, excerpts }: Evidence): string {
   const all = excerptsOf(passage.text);
   const named = { countries: countriesIn(text), workerTypes: [] };
   const isUsable = (label: string) =>
-    !isForOthers(openSubject, passage, label) || (named.countries.length > 0 && !isForOthers(named, passage, label));
+    !isForOthers(subject, passage, label) || (named.countries.length > 0 && !isForOthers(named, passage, label));
   return quoteOf({ passage, excerpts: excerpts.filter((index) => all[index] && isUsable(rowLabel(all[index]))) });
 }
 
-function unsupportedFigures(inquiry: Inquiry, { text, evidence }: Pick<DraftAnswer, 'text' | 'evidence'>): string[] {
-  const { question, history, shelf } = inquiry.task;
+function unsupportedFigures(
+  { question, history, shelf }: Task,
+  subject: Subject,
+  { text, evidence }: Wording,
+): string[] {
   const documents = evidence.map(({ passage }) => passage.document);
   const isStated = statedIn([
-    ...evidence.flatMap((item) => [backingFor(inquiry, text, item), item.passage.section]),
+    ...evidence.flatMap((item) => [backingFor(subject, text, item), item.passage.section]),
     ...documents.flatMap(({ title, owner = '' }) => [title, owner]),
     ...[question, ...history.map((turn) => turn.question), shelf.day.slice(0, 4)],
   ]);
@@ -82,10 +101,7 @@ function unsupportedFigures(inquiry: Inquiry, { text, evidence }: Pick<DraftAnsw
   ];
 }
 
-function unsupportedLinks(
-  { task, config }: Inquiry,
-  { text, evidence }: Pick<DraftAnswer, 'text' | 'evidence'>,
-): string[] {
+function unsupportedLinks({ task, config }: Inquiry, { text, evidence }: Wording): string[] {
   const suspects = foreignLinks(text, [config.contact]);
   if (!suspects.length) return [];
   const passages = unique(evidence.map(({ passage }) => passage.document.id)).flatMap((id) => task.shelf.read(id));
@@ -98,19 +114,4 @@ function unsupportedLinks(
   return foreignLinks(text, [config.contact, ...sources]).map(
     (link) => `The link "${link}" is in no document that you cited. Leave it out.`,
   );
-}
-
-const ABOUT_THE_ASKER =
-  /(?<!\b(?:if|when|whether|unless) )\b(?:you(?:['’]re| are| work| live)|your (?:\w+ )?(?:profile|status|contract|role|location|country)|(?<!such )as an?|like you)\b/i;
-
-function profileGivenAway({ task, assumed }: Inquiry, text: string): string[] {
-  if (!task.inChannel) return [];
-  const types = assumed.workerType ? namesOfWorkerType(assumed.workerType) : [];
-  const tells = (sentence: string) =>
-    ABOUT_THE_ASKER.test(sentence) &&
-    (types.some((type) => sentence.toLowerCase().includes(type)) ||
-      countriesIn(sentence).includes(assumed.country ?? ''));
-  return text.split(/[.\n]/).some(tells)
-    ? ["Others can read this. State the rule without saying what the asker's worker type or country is."]
-    : [];
 }

@@ -1,4 +1,4 @@
-import { type Figure, figuresIn, normaliseFigures, UNITS } from './figures.ts';
+import { type Figure, figuresIn, normaliseFigures, UNITS } from '../../support/figures.ts';
 
 /** Common knowledge, allowed as factors: working days in a week, months in a year and the like. */
 const CONSTANTS = new Set(['2', '4', '5', '7', '12', '24', '52', '60', '100', '260', '365']);

@@ -1,12 +1,15 @@
 import type { SearchResult } from '../../policies/shelf.ts';
-import type { PolicyDocument, Subject } from '../../policies/types.ts';
-import { describeScope, type Evidence, ownerOf, quoteOf, supportedBy } from '../citations.ts';
+import { ANYONE, type PolicyDocument, type Subject } from '../../policies/types.ts';
+import { subjectOf } from '../../understanding/reading.ts';
+import { type Evidence, ownerOf, quoteOf, supportedBy } from '../citations.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Answer } from '../types.ts';
-import { type Choice, chooseExcerpts } from './select.ts';
+import { type Choice, chooseExcerpts, isRuleFor } from './select.ts';
 
 /** Below this, a passage is off topic. */
 const MIN_RELEVANCE = 0.85;
+/** For passages that are offered only as the closest found. */
+export const CLOSE_ENOUGH = 0.3;
 const RUNNER_UP_SHARE = 0.8;
 const VARIANT_SHARE = 0.65;
 const MAX_QUOTES = 3;
@@ -22,13 +25,19 @@ function areVariants(subject: Subject, a: PolicyDocument, b: PolicyDocument): bo
   );
 }
 
-export function bestQuotes(inquiry: Inquiry, result: SearchResult, minRelevance = MIN_RELEVANCE): Choice[] {
-  const choices = chooseExcerpts(inquiry.task.question, result, inquiry.openSubject);
+/** The quotations that best answer a question, from one search. */
+export function bestQuotes(
+  question: string,
+  result: SearchResult,
+  subject: Subject,
+  minRelevance = MIN_RELEVANCE,
+): Choice[] {
+  const choices = chooseExcerpts(question, result, subject);
   const [best, ...rest] = choices;
   if (!best) return [];
   const chosen = [best];
   const isVariant = (choice: Choice) =>
-    chosen.every(({ passage }) => areVariants(inquiry.subject, passage.document, choice.passage.document));
+    chosen.every(({ passage }) => areVariants(subject, passage.document, choice.passage.document));
   for (const choice of rest) {
     if (choice.score >= best.score * VARIANT_SHARE && choice.relevance >= minRelevance && isVariant(choice))
       chosen.push(choice);
@@ -38,31 +47,51 @@ export function bestQuotes(inquiry: Inquiry, result: SearchResult, minRelevance 
   return chosen.some(({ relevance }) => relevance >= minRelevance) ? chosen.slice(0, MAX_QUOTES) : [];
 }
 
-/** Quotations as Markdown, each under a label that says whose rule it is when that is still open. */
-export function showQuotes({ subject }: Inquiry, quotes: Evidence[]): string {
+/** The asker's own rule first. Where rules guess that the question may be about others, theirs is added after it. */
+export function quotesFor({ reading, subject, retrieval }: Inquiry, minRelevance?: number): Choice[] {
+  const { question, query, perhapsAbout = ANYONE } = reading;
+  const own = bestQuotes(question, retrieval.firstSearch(), subject, minRelevance);
+  const differs = (fact: 'countries' | 'workerTypes') =>
+    subject[fact].length > 0 && perhapsAbout[fact].some((value) => !subject[fact].includes(value));
+  if (!differs('countries') && !differs('workerTypes')) return own;
+
+  const others = subjectOf(perhapsAbout, { country: subject.countries[0], workerType: subject.workerTypes[0] });
+  const [theirs] = bestQuotes(question, retrieval.search(query, others), others);
+  const isTheirsAlone = theirs && !isRuleFor(subject, theirs);
+  return isTheirsAlone ? [...own.slice(0, MAX_QUOTES - 1), theirs] : own;
+}
+
+/** Quotations as Markdown, each under a label that says whose rule it is, unless it is known to be the subject's. */
+export function showQuotes({ subject, phrases }: Inquiry, quotes: Evidence[]): string {
   return quotes
     .map((evidence, index) => {
-      const { countries, workerTypes } = evidence.passage.document;
-      const scope = describeScope({
-        countries: subject.countries.length === 1 ? [] : countries,
-        workerTypes: subject.workerTypes.length === 1 ? [] : workerTypes,
-      });
-      const label = `${scope ? `For ${scope}, the` : 'The'} policy ${index && !scope ? 'also says' : 'says'} [${index + 1}]:`;
+      const { document } = evidence.passage;
+      const unlessKnown = (fact: 'countries' | 'workerTypes') =>
+        subject[fact].length === 1 && subject[fact].some((value) => document[fact].includes(value))
+          ? []
+          : document[fact];
+      const scope = phrases.scope({ countries: unlessKnown('countries'), workerTypes: unlessKnown('workerTypes') });
+      const label = phrases.say(scope ? 'policySaysFor' : index ? 'policyAlsoSays' : 'policySays', { scope });
       const body = quoteOf(evidence).replace(/^(?=[^|\n])/gm, '> ');
-      return `${label}\n\n${body}`;
+      return `${label} [${index + 1}]:\n\n${body}`;
     })
     .join('\n\n');
 }
 
 export function notCovered(inquiry: Inquiry, owner = ownerOf(inquiry)): Answer {
-  const text = `I couldn't find this in the policies, and I don't want to guess. Please ask ${owner}.`;
-  return { outcome: 'not_covered', text, citations: [], notes: [], owner };
+  return {
+    outcome: 'not_covered',
+    text: inquiry.phrases.say('notCovered', { owner }),
+    citations: [],
+    notes: [],
+    owner,
+  };
 }
 
 /** The agent that needs no key: the policy's own sentences or table rows, labelled as quotations. */
 export async function quote(inquiry: Inquiry): Promise<Answer> {
-  const end = inquiry.begin('quote');
-  const quotes = bestQuotes(inquiry, inquiry.opening);
+  const end = inquiry.trace.begin('tool', 'quote');
+  const quotes = quotesFor(inquiry);
   end(quotes.length ? 'ok' : 'empty', {
     detail: { note: quotes.map(({ passage }) => `${passage.document.id} ${passage.section}`).join('; ') },
   });

@@ -1,11 +1,11 @@
-import { isForOthers } from '../../policies/scope.ts';
+import { appliesTo, isForOthers } from '../../policies/scope.ts';
 import type { Concept } from '../../policies/search/query.ts';
 import { phraseOf } from '../../policies/search/terms.ts';
 import { type Excerpt, excerptsOf, isListItem, rowLabel } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
-import type { Hit, Subject } from '../../policies/types.ts';
+import type { Hit, Passage, Subject } from '../../policies/types.ts';
+import { figuresIn } from '../../support/figures.ts';
 import { memoize, sum } from '../../support/lists.ts';
-import { figuresIn } from '../checks/figures.ts';
 import type { Evidence } from '../citations.ts';
 
 const HITS_CONSIDERED = 8;
@@ -46,6 +46,25 @@ function presence({ wordings, partOf }: Concept, terms: string): number {
   return through >= CLOSE_SYNONYM ? Math.max(own, through) : own;
 }
 
+const ABOUT_PLACES = /\b(travel\w*|trips?|hotels?|per diem|cit(y|ies)|destinations?)\b/i;
+
+/** A hotel cap goes by the place that the question names. A leave rule goes by where the asker is employed. */
+function isExcerptFor(subject: Subject, passage: Passage, excerpt: Excerpt): boolean {
+  const goesByPlace =
+    !subject.countries.length || ABOUT_PLACES.test(`${passage.document.title} ${passage.section} ${excerpt.header}`);
+  return !isForOthers(goesByPlace ? subject : { ...subject, destinations: [] }, passage, rowLabel(excerpt));
+}
+
+/** The part of the evidence that is this subject's rule. */
+export function partFor(subject: Subject, { passage, excerpts }: Evidence): Evidence {
+  const all = excerptsOf(passage.text);
+  const isTheirs = (index: number) => !!all[index] && isExcerptFor(subject, passage, all[index]);
+  return { passage, excerpts: appliesTo(subject, passage.document) ? excerpts.filter(isTheirs) : [] };
+}
+
+export const isRuleFor = (subject: Subject, evidence: Evidence): boolean =>
+  partFor(subject, evidence).excerpts.length === evidence.excerpts.length;
+
 /** For each of the best hits, the excerpts that best answer the question. Best first. */
 export function chooseExcerpts(question: string, { hits, concepts }: SearchResult, subject: Subject): Choice[] {
   const whole = sum(concepts.map(importance)) || 1;
@@ -58,7 +77,7 @@ export function chooseExcerpts(question: string, { hits, concepts }: SearchResul
     const heading = padded(`${passage.document.title} ${passage.section}`);
     const excerpts = excerptsOf(passage.text);
     const scores = excerpts.map((excerpt) => {
-      if (isForOthers(subject, passage, rowLabel(excerpt))) return 0;
+      if (!isExcerptFor(subject, passage, excerpt)) return 0;
       const terms = padded(`${excerpt.header ?? ''} ${excerpt.text}`);
       const match = shareOf((concept) =>
         Math.max(presence(concept, terms), HEADING_SHARE * presence(concept, heading)),

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
-import { type AgentName, searchFirst, usesModel } from '../../agent/agents.ts';
-import { Inquiry } from '../../agent/inquiry.ts';
+import { type AgentName, usesModel } from '../../agent/agents.ts';
 import { fullText } from '../../agent/types.ts';
-import { answerQuestion, problemWithQuestion, today } from '../../conversations/answer.ts';
+import { answerQuestion, findPassages, problemWithQuestion } from '../../conversations/answer.ts';
+import { today } from '../../conversations/bot.ts';
 import { InputError } from '../../support/errors.ts';
 import { clip, didYouMean } from '../../support/text.ts';
 import { EXIT, indent, printJson, show, styled } from '../output/terminal.ts';
@@ -73,6 +73,7 @@ export function ask(project: Project, options: Options, words: string[]) {
         cost,
         agent: bot.agent,
         failure: answer.failure,
+        concern: answer.concern,
       },
       () => {
         const sources = citations.map(({ title, section, url, quote }, index) =>
@@ -85,26 +86,26 @@ export function ask(project: Project, options: Options, words: string[]) {
             .join('\n'),
         );
         const footer = `${usesModel(bot.agent) ? bot.config.model : 'Quoted, with no model'} · policybot trace ${run.id}`;
-        return [fullText(answer), sources.join('\n'), styled('dim', footer)].filter(Boolean).join('\n\n');
+        return [
+          fullText({ ...answer, helpLine: undefined }),
+          sources.join('\n'),
+          answer.helpLine,
+          styled('dim', footer),
+        ]
+          .filter(Boolean)
+          .join('\n\n');
       },
     );
   });
 }
 
 export function search(project: Project, options: Options, words: string[]) {
-  const { library, config, agent } = project.bot;
-  const { country, workerType, on = today(project.bot), limit } = options;
+  const { country, workerType, on, limit: hitsPerSearch } = options;
+  const { config } = project.bot;
+  const bot = { ...project.bot, config: { ...config, limits: { ...config.limits, hitsPerSearch } } };
   return forEachQuestion(project, words, options, async (question, how) => {
-    const task = {
-      question,
-      history: [],
-      profile: { country, workerType },
-      inChannel: false,
-      shelf: library.shelf(project.viewer, on),
-    };
-    const inquiry = new Inquiry(task, { ...config, limits: { ...config.limits, hitsPerSearch: limit } });
-    await searchFirst(inquiry, usesModel(agent));
-    const hits = inquiry.opening.hits.map(({ document, section, page, text, score }) => ({
+    const ask = { question, source: 'cli', access: project.viewer, profile: { country, workerType }, on } as const;
+    const hits = (await findPassages(bot, ask)).map(({ document, section, page, text, score }) => ({
       doc: document.id,
       section,
       page,

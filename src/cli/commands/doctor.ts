@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { hasPrice } from '../../claude/prices.ts';
-import { today } from '../../conversations/answer.ts';
+import { today } from '../../conversations/bot.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
 import { membersOf } from '../../slack/people.ts';
@@ -46,7 +46,11 @@ async function* checkPolicies(project: Project): AsyncGenerator<Finding, void, v
   }
   if (!settings.confidential_route)
     yield warning(
-      'Set confidential_route in policybot.yml, so that harassment and crises are pointed to the right person.',
+      'Set confidential_route in policybot.yml: who someone can tell, in confidence, of harassment or bullying.',
+    );
+  if (!settings.crisis_route)
+    yield warning(
+      'Set crisis_route in policybot.yml: a counsellor or helpline that someone in a crisis can reach at any hour.',
     );
   await readThreshold(evalsDir);
   const { cases } = await loadSuite(bot, { evalsDir });

@@ -1,5 +1,5 @@
 import { AGENT_NAMES, type AgentName, usesModel } from '../../agent/agents.ts';
-import type { Bot } from '../../conversations/answer.ts';
+import type { Bot } from '../../conversations/bot.ts';
 import { currentBaseline } from '../../evals/baseline.ts';
 import { loadSuite, type Suite } from '../../evals/cases/suite.ts';
 import { CONTEST_COLUMNS, type Contest, contestOf, describePairing } from '../../evals/contest.ts';

@@ -1,4 +1,4 @@
-import { auditLog } from '../../feedback/audit.ts';
+import { actionOf, auditLog } from '../../feedback/audit.ts';
 import { listCandidates, runsOf } from '../../feedback/candidates.ts';
 import { questionOfCandidate } from '../../feedback/card.ts';
 import { exportCases } from '../../feedback/export.ts';
@@ -43,7 +43,7 @@ export async function exportToFiles(project: Project, options: CommonOptions): P
 }
 
 export function log({ bot }: Project, options: CommonOptions & { limit: number }): void {
-  const entries = auditLog(bot.db, options.limit);
+  const entries = auditLog(bot.db, options.limit).map((entry) => ({ ...entry, action: actionOf(entry) }));
   show(
     options,
     { entries },

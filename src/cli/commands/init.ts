@@ -54,7 +54,9 @@ export function init(options: CommonOptions & { sample?: boolean }, dir = '.'): 
       '   with the scope connections:write from "Basic Information".',
       '4. Make a private channel for reviewers and one for the report, invite the bot to both,',
       '   and put their ids in policybot.yml.',
-      '5. Run "policybot doctor", then "policybot serve".',
+      '5. In policybot.yml, say where someone in trouble is sent: confidential_route for harassment',
+      '   or bullying, and crisis_route for a counsellor or helpline that answers at any hour.',
+      '6. Run "policybot doctor", then "policybot serve".',
     ].join('\n'),
   );
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fixedBudget } from '../../claude/budget.ts';
+import { recordCalls } from '../../conversations/answer.ts';
 import { caseFilesIn } from '../../evals/cases/files.ts';
 import { calibrate as compareWithLabels, readLabels, reviewersLabels } from '../../evals/grading/calibrate.ts';
 import { createJudge } from '../../evals/grading/judge.ts';
@@ -28,7 +29,9 @@ export async function calibrate(
     );
 
   const result = await compareWithLabels(
-    createJudge(bot.config.claude.chargedTo(fixedBudget(evalOptions.maxCost)), evalOptions.judgeModel),
+    createJudge(bot.config.claude.chargedTo(fixedBudget(evalOptions.maxCost)), evalOptions.judgeModel, (trace) =>
+      recordCalls(bot, 'eval', trace),
+    ),
     labels,
   );
   show(options, result, () =>

@@ -1,5 +1,5 @@
-import { describeScope } from '../../agent/citations.ts';
-import { today } from '../../conversations/answer.ts';
+import { describeScope } from '../../agent/languages/phrasebook.ts';
+import { today } from '../../conversations/bot.ts';
 import { groupBy } from '../../support/lists.ts';
 import { clip, count } from '../../support/text.ts';
 import { headedTable, show, styled } from '../output/terminal.ts';

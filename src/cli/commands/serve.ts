@@ -1,15 +1,31 @@
 import pino from 'pino';
-import { refreshInBackground, WHILE_SERVING } from '../../policies/indexing/watch.ts';
-import { type Serving, serve as serveSlack } from '../../slack/serve.ts';
+import { startJobs } from '../../jobs/schedule.ts';
+import { reloadCases } from '../../jobs/upkeep.ts';
+import { refreshInBackground, WHILE_SERVING, watchSources } from '../../policies/indexing/watch.ts';
+import { createSlackApp } from '../../slack/app.ts';
+import type { SlackSettings } from '../../slack/settings.ts';
 import { checkpointInBackground } from '../../store/checkpoints.ts';
 import { tryLock } from '../../store/lock.ts';
 import { InputError } from '../../support/errors.ts';
 import { errorFields, type Log } from '../../support/log.ts';
 import { untilTerminated } from '../output/terminal.ts';
 import { type Project, requirePolicies } from '../project.ts';
+import type { Settings } from '../settings.ts';
+
+const slackSettings = (settings: Settings): SlackSettings => ({
+  reviewChannel: settings.review.channel,
+  reviewersNeeded: settings.review.reviewers,
+  audiences: settings.audiences,
+  country: settings.people.country,
+  workerType: settings.people.worker_type,
+  guests: settings.guests,
+  owners: settings.owners,
+  questionsPerHour: settings.limits.questions_per_hour,
+  retentionDays: settings.retention_days,
+});
 
 /** Starts the bot, and holds the lock that keeps a second one off the same data until it stops. */
-export async function startServing(project: Project, log: Log, grace = WHILE_SERVING): Promise<Serving> {
+export async function startServing(project: Project, log: Log, grace = WHILE_SERVING) {
   const { bot, settings, environment, evalsDir, policiesDir, dataDir } = project;
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = environment;
   if (!botToken || !(appToken || signingSecret)) {
@@ -25,40 +41,45 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
     requirePolicies(project);
     await bot.config.claude?.warmUp();
     for (const skipped of bot.library.skipped) log.warn({ path: skipped.path }, 'policies.skipped');
-    const serving = await serveSlack({
-      bot,
-      log,
-      folder: { location, grace },
-      reviewersNeeded: settings.review.reviewers,
-      transport: {
-        botToken,
-        appToken,
-        signingSecret,
-        apiUrl: environment.SLACK_API_URL,
-        port: environment.PORT,
-        host: environment.LISTEN_HOST,
-      },
-      report: {
-        channel: settings.report.channel,
-        schedule: { ...settings.report, timeZone: settings.time_zone },
+    const transport = {
+      botToken,
+      appToken,
+      signingSecret,
+      apiUrl: environment.SLACK_API_URL,
+      port: environment.PORT,
+      host: environment.LISTEN_HOST,
+    };
+    const slack = await createSlackApp({ bot, log, transport, settings: slackSettings(settings) });
+    const { review, messenger } = slack;
+    await reloadCases({ review, evalsDir, log });
+    const port = await slack.start();
+    const jobs = startJobs(
+      {
+        bot,
+        review,
+        messenger,
+        log,
         evalsDir,
-        options: project.evalOptions,
-      },
-      settings: {
-        reviewChannel: settings.review.channel,
-        audiences: settings.audiences,
-        country: settings.people.country,
-        workerType: settings.people.worker_type,
-        guests: settings.guests,
-        owners: settings.owners,
-        questionsPerHour: settings.limits.questions_per_hour,
+        evalOptions: project.evalOptions,
+        report: { channel: settings.report.channel, schedule: { ...settings.report, timeZone: settings.time_zone } },
+        audiences: Object.keys(settings.audiences),
         retentionDays: settings.retention_days,
       },
-    });
+      (signal, afterLook) => watchSources(bot.library.index, location, { grace, signal, afterLook }),
+    );
     const stopCheckpoints = checkpointInBackground(bot.db, (error) =>
       log.error(errorFields(error), 'checkpoints.failed'),
     );
-    return { ...serving, stop: () => serving.stop().finally(stopCheckpoints).finally(unlock) };
+    log.info(
+      { agent: bot.agent, transport: appToken ? 'socket' : 'http', port, documents: bot.library.size },
+      'serving',
+    );
+
+    async function stop(): Promise<void> {
+      await slack.stop(jobs.stop()).finally(stopCheckpoints).finally(unlock);
+      log.info({}, 'stopped');
+    }
+    return { port, idle: slack.idle, runJobs: jobs.runNow, stop };
   } catch (error) {
     unlock();
     throw error;

@@ -3,7 +3,7 @@ import { viewRun } from '../../conversations/visibility.ts';
 import { latestEvalId, loadEvalRun, trialOfRun } from '../../evals/history.ts';
 import { describeGrade } from '../../evals/types.ts';
 import { stepsReport } from '../../report/steps.ts';
-import { latestRunId } from '../../runs/runs.ts';
+import { latestRunId } from '../../runs/queries.ts';
 import { wallClock } from '../../support/dates.ts';
 import { InputError } from '../../support/errors.ts';
 import { clip, count, dollars, duration, oneLine } from '../../support/text.ts';

@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
 import * as z from 'zod';
 import { usesModel } from '../../agent/agents.ts';
-import { answerQuestion, MAX_QUESTION_CHARS, problemWithQuestion, today } from '../../conversations/answer.ts';
+import { answerQuestion, MAX_QUESTION_CHARS, problemWithQuestion } from '../../conversations/answer.ts';
+import { today } from '../../conversations/bot.ts';
 import { refreshIndex } from '../../policies/indexing/refresh.ts';
 import { commonCountries, countryName, countrySchema } from '../../policies/places.ts';
 import { documentSources } from '../../policies/sources/all.ts';

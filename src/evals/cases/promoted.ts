@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { audiencesSchema } from '../../runs/run.ts';
 import type { Database } from '../../store/database.ts';
 import { jsonOf } from '../../support/json.ts';
-import { audiencesSchema } from '../types.ts';
 import { caseShape, storedCaseSchema } from './schema.ts';
 
 export const originSchema = z.object({

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
-import type { Bot } from '../../conversations/answer.ts';
+import type { Bot } from '../../conversations/bot.ts';
 import { mergeAudiences } from '../../conversations/visibility.ts';
 import { COMMON_WORKER_TYPES } from '../../policies/worker-types.ts';
 import { InputError } from '../../support/errors.ts';

@@ -1,13 +1,13 @@
 import PQueue from 'p-queue';
 import * as z from 'zod';
 import { mayView, type Viewer } from '../../conversations/visibility.ts';
-import type { Audiences } from '../../runs/runs.ts';
+import type { Audiences } from '../../runs/run.ts';
+import { audiencesSchema } from '../../runs/run.ts';
 import type { Database } from '../../store/database.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';
 import { jsonOf } from '../../support/json.ts';
 import { readRecords } from '../cases/formats.ts';
 import { agreementOf } from '../statistics/agreement.ts';
-import { audiencesSchema } from '../types.ts';
 import type { Judge } from './judge.ts';
 
 const DEFAULT_RUBRIC = 'The answer is right and complete according to the passages, or declines where they do not say.';

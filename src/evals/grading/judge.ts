@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import { withoutMarkers } from '../../agent/types.ts';
 import type { Claude } from '../../claude/client.ts';
-import { choice, readStructured, structuredRequest } from '../../claude/structured.ts';
+import { choice } from '../../claude/structured.ts';
 import { fingerprint } from '../../support/ids.ts';
+import { Trace } from '../../traces/trace.ts';
 import type { RubricVerdict } from '../types.ts';
+
+const TIMEOUT_MS = 60_000;
 
 const PROMPT =
   "You grade a policy assistant's answer against a rubric. Pass it only if it meets every point of the rubric; ignore style and length. Where passages are given, they are the policy. Give a one-sentence explanation, then the verdict.";
@@ -23,21 +26,29 @@ export interface Judge {
   rule(item: Judged): Promise<RubricVerdict | string>;
 }
 
-export function createJudge(claude: Claude, model: string): Judge {
+/** `record` is given the trace of each ruling. */
+export function createJudge(claude: Claude, model: string, record: (trace: Trace) => void): Judge {
   const version = `${model} ${fingerprint(PROMPT).slice(0, 7)}`;
+
+  async function ruleOn(item: Judged, trace: Trace): Promise<RubricVerdict | string> {
+    const prompt = { system: PROMPT, input: { ...item, answer: withoutMarkers(item.answer) }, schema: verdictSchema };
+    for (const attempt of [1, 2]) {
+      const call = { claude, model, kind: 'task', tool: 'model.judge', attempt, timeoutMs: TIMEOUT_MS } as const;
+      const result = await trace.fillIn(call, prompt);
+      if (result.ok) {
+        const { verdict, explanation } = result.value;
+        return { judge: version, pass: verdict === 'pass', explanation, cost: trace.totals.cost };
+      }
+      if (result.failure !== 'unusable') return `the judge could not be reached (${result.detail})`;
+    }
+    return 'the judge gave no verdict';
+  }
+
   return {
     version,
-    async rule(item) {
-      const input = { ...item, answer: withoutMarkers(item.answer) };
-      const request = structuredRequest(model, { system: PROMPT, input, schema: verdictSchema });
-      for (let attempt = 1; ; attempt++) {
-        const reply = await claude.call(request, { timeoutMs: 60_000 });
-        if (!reply.ok) return `the judge could not be reached (${reply.detail})`;
-        const ruling = readStructured(reply.message, verdictSchema);
-        if (ruling)
-          return { judge: version, pass: ruling.verdict === 'pass', explanation: ruling.explanation, cost: reply.cost };
-        if (attempt === 2) return 'the judge gave no verdict';
-      }
+    rule(item) {
+      const trace = new Trace();
+      return ruleOn(item, trace).finally(() => record(trace));
     },
   };
 }

@@ -1,6 +1,6 @@
-import { normaliseFigures } from '../../agent/checks/figures.ts';
 import { withoutMarkers } from '../../agent/types.ts';
 import { MONTHS } from '../../support/dates.ts';
+import { normaliseFigures } from '../../support/figures.ts';
 import { memoize } from '../../support/lists.ts';
 import { escapeRegExp } from '../../support/text.ts';
 

@@ -1,28 +1,33 @@
 import type { App } from '@slack/bolt';
 import * as z from 'zod';
-import { threadOfThought } from '../../agent/subject.ts';
-import { problemWithQuestion } from '../../conversations/answer.ts';
-import { exchangeOf } from '../../conversations/threads.ts';
-import { Refusal } from '../../feedback/desk.ts';
-import { REASONS, shareRun } from '../../feedback/signals.ts';
+import { phrasebookFor } from '../../agent/languages/phrasebook.ts';
+import { messageForOwner, routeTo } from '../../conversations/owners.ts';
+import { profileOf, setProfile } from '../../conversations/people.ts';
+import { exchangeOf, ownRunText } from '../../conversations/threads.ts';
+import { Refusal } from '../../feedback/errors.ts';
+import { mayVote, reasonSchema, shareRun } from '../../feedback/signals.ts';
+import { countrySchema } from '../../policies/places.ts';
+import { workerTypeSchema } from '../../policies/worker-types.ts';
 import { loadRun } from '../../runs/runs.ts';
+import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import type { Vote } from '../events/jobs.ts';
-import { offerToShare, whisper } from '../news.ts';
-import { routeTo } from '../views/answer.ts';
+import { offerToShare, whisper } from '../notify.ts';
+import { phrasesOf } from '../views/answer.ts';
 import { askPersonForm, flagReceipt, handedQuestion, previewMark, reasonForm } from '../views/notices.ts';
 import { escapeText } from '../views/text.ts';
 import type { Interaction, Listeners } from './router.ts';
 
-const reasonSchema = z
-  .enum(Object.keys(REASONS) as (keyof typeof REASONS)[])
-  .optional()
-  .catch(undefined);
+const savedSchema = jsonOf(
+  z.object({
+    country: countrySchema.optional(),
+    workerType: workerTypeSchema.optional(),
+    language: z.string().regex(/^[a-z]{2,3}$/),
+  }),
+);
 
-export function listenForCommand(app: App, { inbox }: Context): void {
+export function listenForCommand(app: App, { inbox }: Pick<Context, 'inbox'>): void {
   app.command('/policy', async ({ command, ack }) => {
-    const problem = problemWithQuestion(command.text);
-    if (problem) return ack({ text: escapeText(problem) });
     const { trigger_id: id, user_id: user, text } = command;
     inbox.add({
       key: `command ${id}`,
@@ -30,14 +35,13 @@ export function listenForCommand(app: App, { inbox }: Context): void {
       person: user,
       job: { type: 'command', id: `command ${id}`, user, text },
     });
-    await ack({ text: "I'm looking that up, and will answer in our DM." });
+    await ack({ text: "I'll answer in our DM." });
   });
 }
 
 /** The buttons under an answer, and under the notices that follow a flag. */
 export function answerListeners(context: Context): Listeners {
-  const { desk, inbox, outbox, settings } = context;
-  const { db } = desk.bot;
+  const { db, review, inbox, outbox, settings } = context;
 
   function vote(
     { id, user, at, channel }: Interaction,
@@ -45,10 +49,7 @@ export function answerListeners(context: Context): Listeners {
     how: Pick<Vote, 'vote' | 'withdrawn' | 'reason' | 'text'>,
   ): undefined {
     const exchange = exchangeOf(db, runId);
-    const isElsewhere = channel
-      ? channel !== exchange?.channel
-      : exchange?.channel.startsWith('D') && exchange.asker !== user;
-    if (!exchange || isElsewhere) return;
+    if (!exchange || !mayVote(exchange, user, channel)) return;
     const job = { type: 'vote', channel: exchange.channel, user, runId, at, ...how } as const;
     inbox.add({ key: `click ${id}`, lane: `votes:${exchange.channel}`, person: user, job });
   }
@@ -57,9 +58,8 @@ export function answerListeners(context: Context): Listeners {
     void whisper(context, runId, user, { key: `click ${id}`, text: escapeText(text) });
 
   function ownRun(user: string, runId: string) {
-    const text = loadRun(db, runId)?.text;
-    if (!text || exchangeOf(db, runId)?.asker !== user)
-      throw new Refusal('Only the person who asked can do that, while I still hold their question.');
+    const text = ownRunText(db, user, runId);
+    if (!text) throw new Refusal('Only the person who asked can do that, while I still hold their question.');
     return text;
   }
 
@@ -82,19 +82,27 @@ export function answerListeners(context: Context): Listeners {
       },
       share(click) {
         const [runId = '', mark] = click.value.split(' ');
-        const status = shareRun(desk, runId, click.user, (flags) => previewMark(flags) === mark);
+        const status = shareRun(review, runId, click.user, (flags) => previewMark(flags) === mark);
         if (status === 'refused') throw new Refusal('Only the person who asked can share this.');
         const inDm = click.channel?.startsWith('D') && click.channel !== exchangeOf(db, runId)?.channel;
         if (status === 'changed') return void offerToShare(context, runId, { key: click.id, inDm });
-        if (inDm)
-          return void outbox.post({ key: `shared ${click.value}`, channel: click.user, ...flagReceipt(status) });
-        return void whisper(context, runId, click.user, { key: `shared ${click.value}`, ...flagReceipt(status) });
+        const receipt = flagReceipt(status, phrasesOf(loadRun(db, runId)?.text));
+        if (inDm) return void outbox.post({ key: `shared ${click.value}`, channel: click.user, ...receipt });
+        return void whisper(context, runId, click.user, { key: `shared ${click.value}`, ...receipt });
+      },
+      save_profile({ id, user, value, channel, thread }) {
+        const { language, ...facts } = savedSchema.parse(value);
+        const phrases = phrasebookFor(language);
+        setProfile(db, user, { ...profileOf(db, user), ...facts });
+        const text = escapeText(phrases.say('saved', { facts: phrases.profile(facts) }));
+        if (channel) outbox.post({ key: `click ${id}`, channel, thread, text, onlyFor: user });
+        return undefined;
       },
       ask_person(click) {
         const run = ownRun(click.user, click.value);
         const { owner } = run.answer;
-        if (routeTo(run.answer, settings))
-          return { modal: askPersonForm(click.value, owner, threadOfThought(run).reverse().join('\n')) };
+        if (routeTo(run.answer, settings.owners))
+          return { modal: askPersonForm(click.value, owner, messageForOwner(run)) };
         return say(
           click,
           click.value,
@@ -106,7 +114,7 @@ export function answerListeners(context: Context): Listeners {
       ask_person(form) {
         const runId = String(form.about);
         const { answer } = ownRun(form.user, runId);
-        const channel = routeTo(answer, settings);
+        const channel = routeTo(answer, settings.owners);
         if (!channel) throw new Refusal('I no longer have a way to reach them in Slack.');
         const question = form.values.question ?? '';
         outbox.post({
@@ -120,7 +128,7 @@ export function answerListeners(context: Context): Listeners {
       reason: (form) =>
         vote(form, String(form.about), {
           vote: 'down',
-          reason: reasonSchema.parse(form.values.reason),
+          reason: reasonSchema.safeParse(form.values.reason).data,
           text: form.values.comment?.trim() || undefined,
         }),
     },

@@ -1,32 +1,33 @@
-import { profileOf, setProfile } from '../../conversations/profiles.ts';
+import { profileOf, setProfile } from '../../conversations/people.ts';
 import { countryCode } from '../../policies/places.ts';
 import { workerType } from '../../policies/worker-types.ts';
 import { heldOn, scrubIfQuick } from '../../privacy/erase.ts';
+import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import { forgetEverywhere } from '../forget.ts';
 import { notice } from '../views/blocks.ts';
 import { aboutBlocks, homeView, myDataView, NOT_SET } from '../views/home.ts';
 import { type HomePlace, placeSchema, reviewBlocks } from '../views/review-home.ts';
-import { type Listeners, parseJson } from './router.ts';
+import type { Listeners } from './router.ts';
 
 export async function showHome(
-  { desk, people, api, settings }: Context,
+  { bot, db, review, people, api, settings }: Context,
   user: string,
   place: HomePlace = { tab: 'todo', page: 0 },
 ) {
   const reviewer = await people.reviewer(user);
-  const about = aboutBlocks(desk.bot, profileOf(desk.bot.db, user), settings.retentionDays);
+  const about = aboutBlocks(bot, profileOf(db, user), settings.retentionDays);
   await api.quick.views.publish({
     user_id: user,
-    view: homeView(typeof reviewer === 'object' ? [...reviewBlocks(desk, reviewer, place), ...about] : about),
+    view: homeView(typeof reviewer === 'object' ? [...reviewBlocks(review, reviewer, place), ...about] : about),
   });
 }
 
 export function homeListeners(context: Context): Listeners {
-  const { db } = context.desk.bot;
+  const { db } = context;
   return {
     buttons: {
-      go: ({ user, value }) => ({ later: () => showHome(context, user, placeSchema.safeParse(parseJson(value)).data) }),
+      go: ({ user, value }) => ({ later: () => showHome(context, user, jsonOf(placeSchema).safeParse(value).data) }),
       set_country: ({ user, value }) =>
         void setProfile(db, user, {
           ...profileOf(db, user),

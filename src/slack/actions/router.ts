@@ -1,9 +1,12 @@
 import type { App } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
 import * as z from 'zod';
-import { FormErrors, Refusal, type Reviewer } from '../../feedback/desk.ts';
-import type { Context } from '../context.ts';
+import { FormErrors, Refusal } from '../../feedback/errors.ts';
+import type { Reviewer } from '../../feedback/types.ts';
+import { jsonOf } from '../../support/json.ts';
 import { millisecondsOf } from '../events/admit.ts';
+import type { People } from '../people.ts';
+import type { SlackApi } from '../transport/api.ts';
 import { notice } from '../views/blocks.ts';
 
 const chosen = z.object({ value: z.string().nullish(), selected_option: z.object({ value: z.string() }).nullish() });
@@ -14,6 +17,7 @@ const bodySchema = z.object({
   trigger_id: z.string().default(''),
   channel: z.object({ id: z.string() }).nullish(),
   message: z.object({ ts: z.string() }).nullish(),
+  container: z.object({ thread_ts: z.string().optional() }).nullish(),
   actions: z.array(chosen.extend({ action_ts: z.string().optional() })).default([]),
   view: z
     .object({
@@ -35,6 +39,7 @@ export interface Interaction {
   value: string;
   channel?: string;
   messageTs?: string;
+  thread?: string;
   viewId?: string;
   isForm: boolean;
   /** What the modal was opened about. */
@@ -58,16 +63,8 @@ export interface Listeners {
   forms: Record<string, Listener>;
 }
 
-export function parseJson(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
 function narrow(raw: unknown): Interaction & { inModal: boolean } {
-  const { user, trigger_id, channel, message, actions, view } = bodySchema.parse(raw);
+  const { user, trigger_id, channel, message, container, actions, view } = bodySchema.parse(raw);
   const fields = Object.entries(view?.state?.values ?? {}).map(([name, inputs]) => [
     name,
     Object.values(inputs).map(valueOfInput)[0],
@@ -79,17 +76,18 @@ function narrow(raw: unknown): Interaction & { inModal: boolean } {
     value: actions.map(valueOfInput)[0] ?? '',
     channel: channel?.id,
     messageTs: message?.ts,
+    thread: container?.thread_ts,
     viewId: view?.id,
     isForm: !actions.length,
     inModal: view?.type === 'modal',
-    about: parseJson(view?.private_metadata),
+    about: jsonOf(z.unknown()).safeParse(view?.private_metadata).data,
     values: Object.fromEntries(fields),
   };
 }
 
 /** Membership of the review channel is checked on each action, whatever the person was shown. */
 export const forReviewers =
-  ({ people }: Context, listener: (interaction: Interaction, reviewer: Reviewer) => ReturnType<Listener>): Listener =>
+  (people: People, listener: (interaction: Interaction, reviewer: Reviewer) => ReturnType<Listener>): Listener =>
   async (interaction) => {
     const reviewer = await people.reviewer(interaction.user);
     if (reviewer === 'no') throw new Refusal('Only members of the review channel can do that.');
@@ -112,7 +110,7 @@ async function resultOf(listener: Listener, interaction: Interaction): Promise<A
 }
 
 /** Each listener stores what it changes before Slack gets the ack. */
-export function route(app: App, { api }: Context, { buttons, forms }: Listeners): void {
+export function route(app: App, api: SlackApi, { buttons, forms }: Listeners): void {
   for (const [id, listener] of Object.entries(buttons)) {
     // Ids must differ within a block, so several buttons with one listener carry a suffix.
     app.action(new RegExp(`^${id}(#|$)`), async ({ body, ack }) => {

@@ -1,18 +1,22 @@
 import * as z from 'zod';
-import { problemWithQuestion } from '../../conversations/answer.ts';
 import { exchangeAt, exchangesIn } from '../../conversations/threads.ts';
+import { isOwedWelcome } from '../../conversations/welcome.ts';
 import { correctionAt } from '../../feedback/signals.ts';
 import type { Context } from '../context.ts';
+import type { People } from '../people.ts';
 import type { Envelope } from '../transport/inbox.ts';
-import type { Job } from './jobs.ts';
+import type { Job, Said } from './jobs.ts';
 
-const messageSchema = z.object({
+export const messageSchema = z.object({
   ts: z.string(),
   thread_ts: z.string().optional(),
   user: z.string().optional(),
   bot_id: z.string().nullish(),
   subtype: z.string().optional(),
   text: z.string().default(''),
+  files: z.array(z.unknown()).catch([]),
+  /** Link previews come here too. Only a forwarded message is something that the writer attached. */
+  attachments: z.array(z.object({ is_share: z.boolean().optional() })).catch([]),
 });
 
 const eventSchema = z.discriminatedUnion('type', [
@@ -31,7 +35,12 @@ const eventSchema = z.discriminatedUnion('type', [
     item_user: z.string().optional(),
     event_ts: z.string().optional(),
   }),
-  z.object({ type: z.literal('app_home_opened'), user: z.string(), tab: z.string().optional() }),
+  z.object({
+    type: z.literal('app_home_opened'),
+    user: z.string(),
+    channel: z.string().optional(),
+    tab: z.string().optional(),
+  }),
 ]);
 
 export const envelopeSchema = z.object({
@@ -41,49 +50,56 @@ export const envelopeSchema = z.object({
 });
 
 type SlackEnvelope = z.output<typeof envelopeSchema>;
-type MessageEvent = Extract<SlackEnvelope['event'], { channel: string }>;
+type MessageEvent = Extract<SlackEnvelope['event'], { type: 'message' | 'app_mention' }>;
 type ReactionEvent = Extract<SlackEnvelope['event'], { reaction: string }>;
-type Message = z.output<typeof messageSchema>;
+type SlackMessage = z.output<typeof messageSchema>;
 
 const HUMAN_SUBTYPES = [undefined, 'thread_broadcast', 'file_share', 'me_message'];
 const VOTES: Record<string, 'up' | 'down'> = { '+1': 'up', thumbsup: 'up', '-1': 'down', thumbsdown: 'down' };
 
 export const messageKey = (channel: string, ts: string): string => `${channel}:${ts}`;
 export const millisecondsOf = (ts: string | undefined): number => Math.floor(Number(ts) * 1000) || Date.now();
-export const mentionsBot = ({ people }: Context, text: string): boolean =>
+export const mentionsBot = (people: People, text: string): boolean =>
   new RegExp(`<@${people.identity.userId}[|>]`).test(text);
 
 /** A DM is one conversation. In a channel, each thread is. */
-const laneOf = (channel: string, { ts, thread_ts }: Pick<Message, 'ts' | 'thread_ts'>) =>
+const laneOf = (channel: string, { ts, thread_ts }: Pick<SlackMessage, 'ts' | 'thread_ts'>) =>
   channel.startsWith('D') ? channel : messageKey(channel, thread_ts ?? ts);
 
+export const isFromPerson = (people: People, message: SlackMessage): message is SlackMessage & { user: string } =>
+  !message.bot_id &&
+  !!message.user &&
+  message.user !== people.identity.userId &&
+  HUMAN_SUBTYPES.includes(message.subtype);
+
+export const saidIn = (channel: string, message: SlackMessage & { user: string }): Said => ({
+  channel,
+  ts: message.ts,
+  thread: message.thread_ts === message.ts ? undefined : message.thread_ts,
+  user: message.user,
+  text: message.text,
+  hasAttachment: message.files.length > 0 || message.attachments.some(({ is_share }) => is_share) || undefined,
+});
+
 /** Whether a person is talking to the bot, or in one of its threads. Other talk is never stored. */
-function concernsUs(context: Context, channel: string, message: Message): message is Message & { user: string } {
-  if (
-    message.bot_id ||
-    !message.user ||
-    message.user === context.people.identity.userId ||
-    !HUMAN_SUBTYPES.includes(message.subtype)
-  )
-    return false;
-  if (channel.startsWith('D') || mentionsBot(context, message.text)) return true;
+function concernsUs({ db, people, inbox }: Context, channel: string, message: SlackMessage): boolean {
+  if (channel.startsWith('D') || mentionsBot(people, message.text)) return true;
   if (!message.thread_ts) return false;
   return (
-    context.inbox.isWaiting(laneOf(channel, message)) ||
-    context.inbox.hasSeen(messageKey(channel, message.thread_ts)) ||
-    exchangesIn(context.desk.bot.db, channel, message.thread_ts).length > 0
+    inbox.isWaiting(laneOf(channel, message)) ||
+    inbox.hasSeen(messageKey(channel, message.thread_ts)) ||
+    exchangesIn(db, channel, message.thread_ts).length > 0
   );
 }
 
 function admitDeletion(
-  context: Context,
+  { db, inbox }: Context,
   channel: string,
-  message: Pick<Message, 'ts' | 'thread_ts'>,
+  message: Pick<SlackMessage, 'ts' | 'thread_ts'>,
 ): Envelope<Job> | undefined {
-  const { db } = context.desk.bot;
   const key = messageKey(channel, message.ts);
   const exchange = exchangeAt(db, channel, message.ts);
-  if (!exchange && !context.inbox.hasSeen(key) && !correctionAt(db, key)) return undefined;
+  if (!exchange && !inbox.hasSeen(key) && !correctionAt(db, key)) return undefined;
   return { key: `${key}:deleted`, lane: laneOf(channel, message), job: { type: 'deletion', channel, ts: message.ts } };
 }
 
@@ -95,20 +111,22 @@ function admitMessage(
   const { channel, previous_message: previous } = event;
   if (event.deleted_ts)
     return admitDeletion(context, channel, { ts: event.deleted_ts, thread_ts: previous?.thread_ts });
-  const message = event.subtype === 'message_changed' ? event.message : event;
+  const isEdit = event.subtype === 'message_changed';
+  const message = isEdit ? event.message : event;
   // A deleted message that has replies stays behind as a tombstone.
   if (message?.subtype === 'tombstone') return admitDeletion(context, channel, message);
-  if (!message || !concernsUs(context, channel, message)) return undefined;
+  if (!message || !isFromPerson(context.people, message)) return undefined;
+  // A question that a colleague passed on has an answer, though it never mentioned the bot.
+  const wasAnswered = () => isEdit && exchangeAt(context.db, channel, message.ts);
+  if (!concernsUs(context, channel, message) && !wasAnswered()) return undefined;
 
-  const { ts, user, text } = message;
-  const said = { channel, ts, user, text, shared, thread: message.thread_ts === ts ? undefined : message.thread_ts };
-  const place = { lane: laneOf(channel, message), person: user };
+  const said = { ...saidIn(channel, message), shared };
+  const place = { lane: laneOf(channel, message), person: message.user };
   // A mention arrives as two events, and again after an edit: the message is the key, not the event.
-  if (message === event) return { ...place, key: messageKey(channel, ts), job: { type: 'message', ...said } };
+  if (!isEdit) return { ...place, key: messageKey(channel, message.ts), job: { type: 'message', ...said } };
   // Slack also "changes" a message when it gets a reply or a link preview.
-  if (!previous || previous.text === text) return undefined;
-  const wasRefused = !!problemWithQuestion(previous.text.replace(/<@\w+>/g, ''));
-  return { ...place, key: event_id, job: { type: 'edit', ...said, at: millisecondsOf(event.ts), wasRefused } };
+  if (!previous || previous.text === message.text) return undefined;
+  return { ...place, key: event_id, job: { type: 'edit', ...said, at: millisecondsOf(event.ts) } };
 }
 
 function admitReaction(
@@ -137,6 +155,10 @@ function admitReaction(
 /** The job that an event calls for, if any. This runs before the ack, so it only reads our own tables. */
 export function admit(context: Context, envelope: SlackEnvelope): Envelope<Job> | undefined {
   const { event } = envelope;
-  if (event.type === 'app_home_opened') return undefined;
+  if (event.type === 'app_home_opened') {
+    const { user, channel, tab } = event;
+    if (tab !== 'messages' || !channel || !isOwedWelcome(context.db, user, channel)) return undefined;
+    return { key: envelope.event_id, lane: channel, person: user, job: { type: 'welcome', channel, user } };
+  }
   return 'reaction' in event ? admitReaction(context, event, envelope) : admitMessage(context, event, envelope);
 }

@@ -1,33 +1,43 @@
-import type { Signal } from '../../feedback/signals.ts';
+import * as z from 'zod';
+import { reasonSchema } from '../../feedback/signals.ts';
 
-/** A message that concerns the bot. `thread` is the thread that it is in, if any. */
-export interface Said {
-  channel: string;
-  ts: string;
-  thread?: string;
-  user: string;
+/** A message that concerns the bot. */
+const saidSchema = z.object({
+  channel: z.string(),
+  ts: z.string(),
+  /** The thread that it is in, if any. */
+  thread: z.string().optional(),
+  user: z.string(),
   /** As Slack sent it, with its escapes and mentions. */
-  text: string;
+  text: z.string(),
+  hasAttachment: z.boolean().optional(),
   /** Slack flagged the channel as shared with another organisation. */
-  shared?: boolean;
-}
+  shared: z.boolean().optional(),
+});
 
-export interface Vote {
-  channel: string;
-  user: string;
+const voteSchema = z.object({
+  channel: z.string(),
+  user: z.string(),
   /** The answer: its run if a button said so, else its message. */
-  runId?: string;
-  ts?: string;
-  vote: 'up' | 'down';
-  withdrawn?: boolean;
-  reason?: Signal['reason'];
-  text?: string;
-  at: number;
-}
+  runId: z.string().optional(),
+  ts: z.string().optional(),
+  vote: z.enum(['up', 'down']),
+  withdrawn: z.boolean().optional(),
+  reason: reasonSchema.nullish(),
+  text: z.string().optional(),
+  at: z.number(),
+});
 
-export type Job =
-  | ({ type: 'message' } & Said)
-  | ({ type: 'edit'; at: number; wasRefused: boolean } & Said)
-  | { type: 'deletion'; channel: string; ts: string }
-  | { type: 'command'; id: string; user: string; text: string }
-  | ({ type: 'vote' } & Vote);
+/** What the inbox stores for an event, until it has been dealt with. */
+export const jobSchema = z.discriminatedUnion('type', [
+  saidSchema.extend({ type: z.literal('message') }),
+  saidSchema.extend({ type: z.literal('edit'), at: z.number() }),
+  z.object({ type: z.literal('deletion'), channel: z.string(), ts: z.string() }),
+  z.object({ type: z.literal('command'), id: z.string(), user: z.string(), text: z.string() }),
+  z.object({ type: z.literal('welcome'), channel: z.string(), user: z.string() }),
+  voteSchema.extend({ type: z.literal('vote') }),
+]);
+
+export type Said = z.output<typeof saidSchema>;
+export type Vote = z.output<typeof voteSchema>;
+export type Job = z.output<typeof jobSchema>;

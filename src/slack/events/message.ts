@@ -1,192 +1,104 @@
-import { isSensitive } from '../../agent/sensitive.ts';
-import { leansOn } from '../../agent/subject.ts';
-import { problemWithQuestion } from '../../conversations/answer.ts';
-import { type Exchange, exchangeAt, exchangesIn } from '../../conversations/threads.ts';
-import { alsoAsks, classifyDirectMessage, classifyReply } from '../../feedback/replies.ts';
-import { cuesIn, turnMeantBy } from '../../feedback/reply-cues.ts';
-import { correctionAt, recordSignal, removeCorrection } from '../../feedback/signals.ts';
-import { rewordRun } from '../../privacy/erase.ts';
-import { type FullRun, runsWithText } from '../../runs/runs.ts';
+import type { Incoming } from '../../conversations/incoming.ts';
+import { routeMessage } from '../../conversations/route.ts';
+import { exchangeAt, exchangesIn } from '../../conversations/threads.ts';
+import { recordSignal, removeCorrection } from '../../feedback/signals.ts';
+import { isSameWording, rewordRun } from '../../privacy/edits.ts';
+import { questionOf } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
-import { tellFlagger } from '../news.ts';
-import type { Person } from '../people.ts';
+import { tellFlagger } from '../notify.ts';
 import { isRefusal } from '../transport/api.ts';
+import { escapeText } from '../views/text.ts';
+import { messageAbove } from './above.ts';
 import { mentionsBot, messageKey, millisecondsOf } from './admit.ts';
+import { answerInSlack } from './answer.ts';
 import type { Job, Said } from './jobs.ts';
-import { answerInSlack, type Question } from './question.ts';
 import { asTyped, colleaguesMentioned } from './text.ts';
 
-/** At the top of a DM, a message this long after the last answer starts afresh. */
-const DM_MEMORY_MS = 30 * 60_000;
-const SHORT_QUESTION_WORDS = 3;
+const THANKED = 'raised_hands';
 
-interface Heard {
-  said: Said;
-  text: string;
-  earlier: Exchange[];
-  /** Their runs, as far as the text is still held. */
-  runs: FullRun[];
-  isDirect: boolean;
-}
-
-async function hear(context: Context, said: Said): Promise<Heard> {
-  const { db, now } = context.desk.bot;
-  const { channel, thread } = said;
-  const isDm = channel.startsWith('D');
-  // The thread may hang under an answer whose timestamp the outbox has yet to find.
-  if (thread && isDm && !exchangesIn(db, channel, thread).length) await context.outbox.queues.idle(channel);
-  const earlier =
-    thread || isDm
-      ? exchangesIn(db, channel, thread ?? null).filter(({ at }) => thread || at > now() - DM_MEMORY_MS)
-      : [];
-  const runs = runsWithText(
-    db,
-    earlier.map(({ run_id }) => run_id),
-  );
-  return {
-    said,
-    earlier,
-    runs,
-    text: await asTyped(context.people, said.text),
-    isDirect: isDm || mentionsBot(context, said.text),
-  };
-}
-
-const turnOf = ({ id, text }: FullRun) => ({ id, question: text.question, answer: text.answer.text });
-
-/** Whether a message disputes an answer, asks something, both or neither. */
-async function intentOf(
-  context: Context,
-  { said, text, runs, earlier, isDirect }: Heard,
-): Promise<{ corrects?: string; asks?: boolean }> {
-  const last = runs.at(-1);
-  if (problemWithQuestion(text) || (isDirect && !last)) return { asks: isDirect };
-  const fromAsker = earlier.at(-1)?.asker === said.user;
-  const mentionsColleague = !isDirect && colleaguesMentioned(context.people, said.text).length > 0;
-  const reply = {
-    question: last?.text.question ?? '',
-    answer: last?.text.answer.text ?? '',
-    reply: text,
-    fromAsker,
-    mentionsColleague,
-  };
-  const cues = cuesIn(reply);
-  if (!last || isSensitive(text) || (last.outcome === 'clarify' && fromAsker)) {
-    return {
-      asks: isDirect || (!mentionsColleague && ((fromAsker && !!last) || cues.questionMark || cues.opensAsQuestion)),
-    };
-  }
-
-  const { config } = context.desk.bot;
-  // A sensitive question is not sent to a model, even as the context of a reply.
-  const inThread =
-    said.thread &&
-    (await classifyReply(last.outcome === 'handed_over' ? { ...config, claude: undefined } : config, reply));
-  const mayBeTerseQuestion = isDirect && inThread === 'chatter' && !cues.friendly && !cues.emoji && !cues.ownMistake;
-  const kind = !inThread || mayBeTerseQuestion ? classifyDirectMessage(reply) : inThread;
-  if (kind !== 'correction') return { asks: kind === 'follow_up' };
-  return { corrects: turnMeantBy(text, runs.map(turnOf))?.id, asks: isDirect && alsoAsks(reply) };
-}
-
-function recordCorrection(context: Context, runId: string, { said, text }: Heard, at: number): void {
-  const message = messageKey(said.channel, said.ts);
-  const status = recordSignal(context.desk, {
-    run_id: runId,
-    person: said.user,
-    message,
-    kind: 'correction',
-    text,
-    at,
-  });
-  tellFlagger(context, { runId, person: said.user, status, key: `${message} ${at}`, thread: said.thread });
-}
-
-/** Where the bot may speak. Undefined for anyone or anywhere outside the organisation. */
-async function admitSpeaker(
-  context: Context,
-  said: Said,
-): Promise<{ person: Person; place: Question['place'] } | undefined> {
-  const [person, place] = await Promise.all([
-    context.people.person(said.user),
-    said.shared ? ('closed' as const) : context.people.place(said.channel),
+/** Undefined for anyone or anywhere outside the organisation. */
+async function incomingFrom({ db, people, outbox }: Context, said: Said): Promise<Incoming | undefined> {
+  const { channel, ts, thread, hasAttachment } = said;
+  const [writer, place] = await Promise.all([
+    people.person(said.user),
+    said.shared ? ('closed' as const) : people.place(channel),
   ]);
-  if (person.kind === 'outsider') return undefined;
-  if (place !== 'closed') return { person, place };
-  if (mentionsBot(context, said.text)) {
+  if (writer.kind === 'outsider') return undefined;
+  if (place === 'closed') {
     const text = "I only answer in our own organisation's channels. Send me a direct message instead.";
-    context.outbox.post({
-      key: `closed ${messageKey(said.channel, said.ts)}`,
-      channel: said.channel,
-      onlyFor: said.user,
-      text,
-    });
+    if (mentionsBot(people, said.text))
+      outbox.post({ key: `closed ${messageKey(channel, ts)}`, channel, onlyFor: said.user, text });
+    return undefined;
   }
-  return undefined;
+  // The thread may hang under an answer whose timestamp the outbox has yet to find.
+  if (thread && place === 'dm' && !exchangesIn(db, channel, thread).length) await outbox.queues.idle(channel);
+  const [text, access, profile] = await Promise.all([
+    asTyped(people, said.text),
+    people.access(writer, place !== 'dm'),
+    people.profile(writer),
+  ]);
+  const mentions = {
+    mentionsBot: mentionsBot(people, said.text),
+    mentionsColleague: colleaguesMentioned(people, said.text).length > 0,
+  };
+  return { text, writer, access, profile, channel, place, ts, thread, hasAttachment, ...mentions };
+}
+
+/** Does what a message calls for. `at` is when it was written or edited. */
+async function respond(context: Context, incoming: Incoming, at = millisecondsOf(incoming.ts)): Promise<void> {
+  const { bot, db, review, settings, api, outbox } = context;
+  const { text, writer, channel, ts, thread, place } = incoming;
+  const message = messageKey(channel, ts);
+  const say = (key: string, words: string) =>
+    outbox.post({ key, channel, thread: thread ?? (place === 'dm' ? undefined : ts), text: escapeText(words) });
+
+  const { response, corrects: runId, phrases } = await routeMessage(bot, incoming, settings);
+  if (runId) {
+    const status = recordSignal(review, { run_id: runId, person: writer.id, message, kind: 'correction', text, at });
+    tellFlagger(context, { runId, person: writer.id, status, key: `${message} ${at}`, thread, phrases });
+  } else if (incoming.isEdit) removeCorrection(review, message);
+
+  switch (response.type) {
+    case 'answer':
+      return answerInSlack(context, incoming, response);
+    case 'refusal':
+      return say(`refused ${message}`, response.text);
+    case 'reaction':
+      return void (await api.client.reactions.add({ channel, timestamp: ts, name: THANKED }).catch(() => {}));
+    case 'above': {
+      const said = await messageAbove(context, incoming);
+      const above = said && (await incomingFrom(context, said));
+      if (!above) return say(`above ${message}`, phrases.say('nothingAbove'));
+      if (exchangeAt(db, channel, above.ts)) return say(`above ${message}`, phrases.say('answeredAbove'));
+      return respond(context, { ...above, access: incoming.access, passedOnBy: writer });
+    }
+  }
 }
 
 export async function onMessage(context: Context, said: Said): Promise<void> {
-  const { channel, ts } = said;
-  if (exchangeAt(context.desk.bot.db, channel, ts)) return;
-  const speaker = await admitSpeaker(context, said);
-  if (!speaker) return;
-  const heard = await hear(context, said);
-  const { text, runs } = heard;
-  const { corrects, asks } = await intentOf(context, heard);
-  if (corrects && context.people.isServed(speaker.person))
-    recordCorrection(context, corrects, heard, millisecondsOf(ts));
-  if (!asks) return;
-
-  // People ask unrelated things one after another in a DM, and those should not carry each other along.
-  const previous = runs.map(turnOf).at(-1);
-  const continues = said.thread || leansOn(text, previous) || text.split(' ').length <= SHORT_QUESTION_WORDS;
-  const thread = said.thread ?? (speaker.place === 'dm' ? undefined : ts);
-  await answerInSlack(context, {
-    text,
-    asker: speaker.person,
-    channel,
-    place: speaker.place,
-    ts,
-    thread,
-    earlier: continues ? heard.earlier : [],
-  });
+  if (exchangeAt(context.db, said.channel, said.ts)) return;
+  const incoming = await incomingFrom(context, said);
+  if (incoming) await respond(context, incoming);
 }
 
-/** An edit changes our copy of a question, or makes, changes or unmakes a correction. It never gets a second answer. */
+/** An edited message is read afresh. If it had an answer, that one answer is updated. */
 export async function onEdit(context: Context, edit: Job & { type: 'edit' }): Promise<void> {
-  const { desk, people } = context;
-  const exchange = exchangeAt(desk.bot.db, edit.channel, edit.ts);
-  if (exchange) return rewordRun(desk.bot.db, exchange.run_id, await asTyped(people, edit.text));
-  if (edit.wasRefused) return onMessage(context, edit);
-
-  const speaker = await admitSpeaker(context, edit);
-  if (!speaker || !people.isServed(speaker.person)) return;
-  const message = messageKey(edit.channel, edit.ts);
-  const heard = await hear(context, edit);
-  const known = correctionAt(desk.bot.db, message)?.run_id;
-  const before = heard.earlier
-    .filter(({ answer_ts }) => Number(answer_ts) < Number(edit.ts))
-    .map(({ run_id }) => run_id);
-  const { corrects } = await intentOf(context, { ...heard, runs: runsWithText(desk.bot.db, known ? [known] : before) });
-  if (corrects) recordCorrection(context, corrects, heard, edit.at);
-  else removeCorrection(desk, message);
+  const { db, people } = context;
+  const runId = exchangeAt(db, edit.channel, edit.ts)?.run_id;
+  const text = await asTyped(people, edit.text);
+  const incoming = runId && isSameWording(questionOf(db, runId), text) ? undefined : await incomingFrom(context, edit);
+  if (incoming) await respond(context, { ...incoming, isEdit: true }, edit.at);
+  if (runId && exchangeAt(db, edit.channel, edit.ts)?.run_id === runId) rewordRun(db, runId, text);
 }
 
 /** `/policy` is answered in the asker's DM, where the answer can be kept, reacted to and replied to. */
 export async function onCommand(context: Context, { id, user, text }: Job & { type: 'command' }): Promise<void> {
-  const asker = await context.people.person(user);
-  if (asker.kind === 'outsider') return;
+  if ((await context.people.person(user)).kind === 'outsider') return;
   const opened = await context.api.client.conversations.open({ users: user }).catch((error) => {
     if (!isRefusal(error)) throw error;
   });
   const channel = opened?.channel?.id;
-  if (!channel || exchangeAt(context.desk.bot.db, channel, id)) return;
-  await answerInSlack(context, {
-    text: await asTyped(context.people, text),
-    asker,
-    channel,
-    place: 'dm',
-    ts: id,
-    fromCommand: true,
-    earlier: [],
-  });
+  if (!channel || exchangeAt(context.db, channel, id)) return;
+  const incoming = await incomingFrom(context, { channel, ts: id, user, text });
+  if (incoming) await respond(context, { ...incoming, isCommand: true });
 }

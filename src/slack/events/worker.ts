@@ -1,40 +1,46 @@
-import { exchangeAt } from '../../conversations/threads.ts';
-import { recordSignal, removeCorrection, voteOf } from '../../feedback/signals.ts';
-import { eraseRuns, flushDeleted } from '../../privacy/erase.ts';
+import { helpLine } from '../../agent/help.ts';
+import { ENGLISH } from '../../agent/languages/phrasebook.ts';
+import { isServed, markWelcomed } from '../../conversations/people.ts';
+import { isOwedWelcome, welcomeFor } from '../../conversations/welcome.ts';
+import { castVote, removeCorrection } from '../../feedback/signals.ts';
+import { eraseMessage, flushDeleted } from '../../privacy/erase.ts';
 import type { Context } from '../context.ts';
-import { tellFlagger } from '../news.ts';
+import { tellFlagger } from '../notify.ts';
 import { cancelPostsAbout } from '../transport/outbox.ts';
+import { markdownMessage } from '../views/answer.ts';
 import { escapeText } from '../views/text.ts';
 import { messageKey } from './admit.ts';
 import type { Job, Vote } from './jobs.ts';
 import { onCommand, onEdit, onMessage } from './message.ts';
 
-async function onVote(
-  context: Context,
-  { channel, ts = '', user, vote, withdrawn, reason, text, at, ...given }: Vote,
-): Promise<void> {
-  const { desk, outbox, people } = context;
-  if (!given.runId && !outbox.runAt(channel, ts)) await outbox.queues.idle(channel);
-  const runId = given.runId ?? outbox.runAt(channel, ts);
-  if (!runId || !people.isServed(await people.person(user))) return;
-  const current = voteOf(desk.bot.db, runId, user);
-  // Taking back a 👎 leaves a later 👍 standing.
-  if (withdrawn && current && current.kind !== vote) return;
-  const status = recordSignal(desk, { run_id: runId, person: user, kind: withdrawn ? 'none' : vote, reason, text, at });
-  const standing = voteOf(desk.bot.db, runId, user);
-  if (standing?.kind === 'down')
-    tellFlagger(context, { runId, person: user, status, key: `${runId} ${user} ${standing.at}`, vote: standing });
+async function onVote(context: Context, { channel, ts = '', user, runId: given, ...vote }: Vote): Promise<void> {
+  const { review, outbox, people, settings } = context;
+  if (!given && !outbox.runAt(channel, ts)) await outbox.queues.idle(channel);
+  const runId = given ?? outbox.runAt(channel, ts);
+  if (!runId || !isServed(await people.person(user), settings.guests)) return;
+  const flag = castVote(review, { ...vote, run_id: runId, person: user });
+  if (!flag) return;
+  const { status, standing } = flag;
+  tellFlagger(context, { runId, person: user, status, key: `${runId} ${user} ${standing.at}`, vote: standing });
 }
 
 /** Deleting a message in Slack deletes our copy. */
-function onDeletion({ desk }: Context, channel: string, ts: string): void {
-  const exchange = exchangeAt(desk.bot.db, channel, ts);
-  if (exchange) {
-    cancelPostsAbout(desk.bot.db, exchange.run_id);
-    eraseRuns(desk.bot.db, [exchange.run_id]);
-  }
-  removeCorrection(desk, messageKey(channel, ts));
-  flushDeleted(desk.bot.db);
+function onDeletion({ db, review }: Context, channel: string, ts: string): void {
+  db.write(() => {
+    for (const runId of eraseMessage(db, channel, ts)) cancelPostsAbout(db, runId);
+    removeCorrection(review, messageKey(channel, ts));
+  });
+  flushDeleted(db);
+}
+
+async function onFirstOpening({ bot, db, people, settings, outbox }: Context, channel: string, user: string) {
+  const person = await people.person(user);
+  if (!isServed(person, settings.guests) || !isOwedWelcome(db, user, channel)) return;
+  const text = welcomeFor(bot, await people.access(person, false), await people.profile(person));
+  db.write(() => {
+    markWelcomed(db, user);
+    outbox.post({ key: `welcome ${user}`, channel, ...markdownMessage(text) });
+  });
 }
 
 export async function handleJob(context: Context, job: Job): Promise<void> {
@@ -49,22 +55,18 @@ export async function handleJob(context: Context, job: Job): Promise<void> {
       return onVote(context, job);
     case 'deletion':
       return onDeletion(context, job.channel, job.ts);
+    case 'welcome':
+      return onFirstOpening(context, job.channel, job.user);
   }
 }
 
 /** A question never meets silence, even when the fault is ours. */
-export function apologise({ outbox, desk }: Context, job: Job): void {
-  const text = escapeText(
-    `Something went wrong on my side, and I couldn't answer that. Please ask again, or ask ${desk.bot.config.contact}.`,
-  );
+export function apologise({ outbox, bot: { config } }: Context, job: Job): void {
+  const sorry = `Something went wrong on my side, and I couldn't answer that. Please ask again, or ask ${config.contact}.`;
+  const text = escapeText(`${sorry}\n\n${helpLine(ENGLISH, config)}`);
   if (job.type === 'command') outbox.post({ key: `sorry ${job.id}`, channel: job.user, text });
   if (job.type !== 'message') return;
-  const onlyFor = job.channel.startsWith('D') ? undefined : job.user;
-  outbox.post({
-    key: `sorry ${messageKey(job.channel, job.ts)}`,
-    channel: job.channel,
-    thread: job.thread,
-    onlyFor,
-    text,
-  });
+  const { channel, ts, thread, user } = job;
+  const onlyFor = channel.startsWith('D') ? undefined : user;
+  outbox.post({ key: `sorry ${messageKey(channel, ts)}`, channel, thread, onlyFor, text });
 }

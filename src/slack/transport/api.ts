@@ -7,6 +7,8 @@ import {
   WebClient,
 } from '@slack/web-api';
 import { Headers, request } from 'undici';
+import * as z from 'zod';
+import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
 
 export interface SlackConnection {
@@ -70,7 +72,7 @@ const leanFetch =
       statusText: '',
       headers: new Headers(Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)])),
       text: async () => text,
-      json: async () => JSON.parse(text),
+      json: async () => jsonOf(z.unknown()).parse(text),
       arrayBuffer: () => new Blob([text]).arrayBuffer(),
     };
   };

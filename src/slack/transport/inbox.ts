@@ -1,5 +1,7 @@
+import type * as z from 'zod';
 import type { Database } from '../../store/database.ts';
 import { DAY_MS } from '../../support/dates.ts';
+import { jsonOf } from '../../support/json.ts';
 import { errorFields, type Log } from '../../support/log.ts';
 import { isSlackError } from './api.ts';
 import { SerialQueues } from './serial-queues.ts';
@@ -19,9 +21,15 @@ export interface Envelope<Job> {
 }
 
 export interface Worker<Job> {
+  schema: z.ZodType<Job>;
   /** Must be safe to run again: a crash can come between the work and the note that it was done. */
   handle(job: Job): Promise<void>;
   giveUp(job: Job): void;
+}
+
+/** Drops what a person has sent that is still waiting. */
+export function cancelJobsFrom(db: Database, person: string): void {
+  db.run('UPDATE inbox SET job = NULL, person = NULL WHERE person = ?', person);
 }
 
 /** What Slack was told we have. A job is stored before its ack, and its content is dropped once it is done. */
@@ -36,15 +44,18 @@ export class Inbox<Job> {
         'SELECT id, job FROM inbox WHERE lane = ? AND job IS NOT NULL ORDER BY id LIMIT 1',
         lane,
       );
+    const stored = jsonOf(worker.schema);
     const step = async (lane: string, attempt: number) => {
       const row = next(lane);
       if (!row) return;
+      const job = stored.safeParse(row.job).data;
+      if (!job) log.error({ id: row.id }, 'inbox.unreadable');
       try {
-        await worker.handle(JSON.parse(row.job));
+        if (job) await worker.handle(job);
       } catch (error) {
         if (isSlackError(error) || attempt + 1 < TRIES_FOR_OUR_OWN_FAULTS) throw error;
         log.error(errorFields(error), 'inbox.gave_up');
-        worker.giveUp(JSON.parse(row.job));
+        if (job) worker.giveUp(job);
       }
       db.run('UPDATE inbox SET job = NULL, person = NULL WHERE id = ?', row.id);
     };

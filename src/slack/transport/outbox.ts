@@ -1,8 +1,10 @@
 import type { KnownBlock } from '@slack/types';
+import * as z from 'zod';
 import { recordAnswerMessage } from '../../conversations/threads.ts';
 import type { Database } from '../../store/database.ts';
 import { DAY_MS } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
+import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
 import { inMessages, plainer } from '../views/messages.ts';
 import { errorCode, isRateLimit, isRefusal, type SlackApi } from './api.ts';
@@ -10,28 +12,36 @@ import { SerialQueues } from './serial-queues.ts';
 
 const POSTS_AT_ONCE = 32;
 const CLOCK_SKEW_SECONDS = 600;
+const CANNOT_UPDATE = /^(message_not_found|cant_update_message|edit_window_closed)$/;
 const BAD_BLOCKS = /block|msg_too_long|invalid_arguments|metadata/;
 
-export interface Post {
+const postSchema = z.object({
   /** Queuing the same key twice posts once. */
-  key: string;
+  key: z.string(),
   /** A channel, or a person for their DM. */
-  channel: string;
+  channel: z.string(),
   /** Already escaped. */
-  text: string;
-  blocks?: KnownBlock[];
-  thread?: string;
+  text: z.string(),
+  blocks: z.array(z.custom<KnownBlock>()).optional(),
+  thread: z.string().optional(),
   /** Goes in the thread of the post with this key. */
-  under?: string;
+  under: z.string().optional(),
   /** Shown to this person alone. */
-  onlyFor?: string;
+  onlyFor: z.string().optional(),
   /** The run that this is the answer of. */
-  runId?: string;
+  runId: z.string().optional(),
+  /** Takes the place of this run's answer, if that is still on show. */
+  replaces: z.string().optional(),
+  /** Posts nothing, but deletes whatever is left on show of this run's answer. */
+  removes: z.string().optional(),
   /** The run whose words it repeats. Erasing that run cancels the post. */
-  about?: string;
+  about: z.string().optional(),
   /** Who gets it in a DM if the channel refuses it. */
-  orTo?: string;
-}
+  orTo: z.string().optional(),
+});
+const storedPost = jsonOf(postSchema);
+
+export type Post = z.output<typeof postSchema>;
 
 interface Row {
   id: number;
@@ -61,6 +71,10 @@ export const deliveryOf = (db: Database, key: string): { waiting: number; ts: st
 /** Drops each waiting post that names this run or person. */
 export function cancelPostsAbout(db: Database, id: string): void {
   db.run('UPDATE outbox SET post = NULL WHERE post IS NOT NULL AND instr(post, ?)', `"${id}"`);
+}
+
+export function deletePostsTo(db: Database, person: string): void {
+  db.run('DELETE FROM outbox WHERE channel = ?', person);
 }
 
 /** What we have to say in Slack. Each post is stored first, sent in order, and never sent twice. */
@@ -114,7 +128,7 @@ export class Outbox {
     const db = this.#db;
     const row = db.get<Row>('SELECT * FROM outbox WHERE channel = ? AND post IS NOT NULL ORDER BY id LIMIT 1', lane);
     if (!row) return;
-    const post: Post = JSON.parse(row.post);
+    const post = storedPost.parse(row.post);
     let ts: string | undefined;
     try {
       ts = await this.#deliver(post, row);
@@ -134,12 +148,44 @@ export class Outbox {
         this.post({ key: `${post.key} by DM`, channel: post.orTo, text: post.text, blocks, about: post.runId });
     }
     db.write(() => {
+      if (ts && post.replaces)
+        db.run('UPDATE outbox SET run_id = NULL WHERE channel = ? AND ts = ? AND run_id = ?', lane, ts, post.replaces);
       db.run('UPDATE outbox SET post = NULL, ts = ? WHERE id = ?', ts ?? null, row.id);
       if (ts && post.runId) recordAnswerMessage(db, post.runId, ts);
     });
   }
 
+  /** The messages that show a run's answer, in order. */
+  #messagesOf(channel: string, runId: string): string[] {
+    const sql = 'SELECT ts FROM outbox WHERE channel = ? AND run_id = ? AND ts IS NOT NULL ORDER BY id';
+    return this.#db.column(sql, channel, runId);
+  }
+
+  /** Undefined if the old answer is no longer there to update. */
+  async #update({ channel, text, blocks }: Post, runId: string): Promise<string | undefined> {
+    const [ts] = this.#messagesOf(channel, runId);
+    if (!ts) return undefined;
+    try {
+      return (await this.#api.client.chat.update({ channel, ts, text, blocks: blocks ?? [] })).ts;
+    } catch (error) {
+      if (CANNOT_UPDATE.test(errorCode(error) ?? '')) return undefined;
+      throw error;
+    }
+  }
+
+  async #remove(channel: string, runId: string): Promise<undefined> {
+    for (const ts of this.#messagesOf(channel, runId)) {
+      await this.#api.client.chat.delete({ channel, ts }).catch((error) => {
+        if (errorCode(error) !== 'message_not_found') throw error;
+      });
+    }
+  }
+
   async #deliver(post: Post, row: Row): Promise<string | undefined> {
+    if (post.removes) return this.#remove(post.channel, post.removes);
+    const updated = post.replaces && (await this.#update(post, post.replaces));
+    if (updated) return updated;
+
     const { client } = this.#api;
     const isPerson = /^[UW]/.test(post.channel);
     const channel = isPerson

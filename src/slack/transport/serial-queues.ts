@@ -4,7 +4,7 @@ import PQueue from 'p-queue';
 import { errorFields, type Log } from '../../support/log.ts';
 import { errorCode, pauseAfter } from './api.ts';
 
-/** Works through each lane in order, and several lanes at once. A step that throws is tried again after a pause. */
+/** Many queues, each named by a `lane` such as a channel. It works through each in order, and several at once. A step that throws is tried again after a pause. */
 export class SerialQueues {
   readonly #running = new Map<string, Promise<void>>();
   readonly #queue: PQueue;

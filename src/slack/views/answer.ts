@@ -1,30 +1,34 @@
 import type { KnownBlock } from '@slack/types';
+import { type Phrasebook, phrasebookFor } from '../../agent/languages/phrasebook.ts';
 import { type Answer, type Citation, withoutMarkers } from '../../agent/types.ts';
 import { withoutTables } from '../../policies/sentences.ts';
-import type { FullRun } from '../../runs/runs.ts';
+import type { FullRun, RunText } from '../../runs/run.ts';
 import { clip } from '../../support/text.ts';
-import type { SlackSettings } from '../context.ts';
-import { actions, button, note, plain, quoted } from './blocks.ts';
+import type { Profile } from '../../understanding/reading.ts';
+import { actions, button, type Message, note, plain, quoted, section } from './blocks.ts';
 import { escapeText, link, safeMarkdown, splitText } from './text.ts';
 
 const MARKDOWN_CHARS = 8000;
 const NOTIFICATION_CHARS = 2500;
 
-/** Who takes an owner's questions in Slack. A sensitive one never goes to the catch-all. */
-export function routeTo({ owner, outcome }: Answer, { owners }: SlackSettings): string | undefined {
-  const named = Object.entries(owners).find(
-    ([name]) => name !== 'default' && owner.toLowerCase().includes(name.toLowerCase()),
-  );
-  const ownId = /\b[UWCG](?=[A-Z]*\d)[A-Z0-9]{6,}\b/.exec(owner)?.[0];
-  return named?.[1] ?? ownId ?? (outcome === 'handed_over' ? undefined : owners.default);
-}
+type Notes = (string | false | undefined)[];
+
+export const phrasesOf = (text: Pick<RunText, 'language'> | undefined): Phrasebook =>
+  phrasebookFor(text?.language ?? 'en');
 
 export const sourceLine = ({ url, title, section }: Citation): string =>
   `${link(url, title)}${section === title ? '' : ` · ${escapeText(clip(section.replace(`${title}, `, ''), 200))}`}`;
 
-function controls({ id, privacy, text: { answer } }: FullRun): KnownBlock[] {
+/** Nobody in a crisis is asked whether the reply was helpful. */
+export function controlsFor({ id, privacy, text }: FullRun, canReachOwner: boolean): KnownBlock[] {
+  const { outcome, concern } = text.answer;
+  const phrases = phrasesOf(text);
+  const askPerson = button(phrases.say('askPersonButton'), 'ask_person', id);
+  if (concern === 'crisis') return [];
+  if (outcome === 'no_question') return canReachOwner ? [actions(askPerson)] : [];
+
   const vote = (label: string, kind: string) => ({ text: plain(label), value: `${kind} ${id}` });
-  const isPrivateGap = answer.outcome === 'not_covered' && privacy === 'private';
+  const isPrivateGap = outcome === 'not_covered' && privacy === 'private';
   return [
     {
       type: 'context_actions',
@@ -32,33 +36,44 @@ function controls({ id, privacy, text: { answer } }: FullRun): KnownBlock[] {
         {
           type: 'feedback_buttons',
           action_id: 'vote',
-          positive_button: vote('Helpful', 'up'),
-          negative_button: vote('Not right', 'down'),
+          positive_button: vote(phrases.say('helpfulButton'), 'up'),
+          negative_button: vote(phrases.say('notRightButton'), 'down'),
         },
       ],
     },
-    actions(
-      button('Ask a person', 'ask_person', id),
-      ...(isPrivateGap ? [button('Report this gap', 'offer_share', id)] : []),
-    ),
+    actions(askPerson, ...(isPrivateGap ? [button(phrases.say('reportGapButton'), 'offer_share', id)] : [])),
   ];
 }
 
-export function answerMessage(run: FullRun, repeatQuestion: boolean): { text: string; blocks: KnownBlock[] } {
-  const { question, answer } = run.text;
+export const markdownMessage = (markdown: string): Message => ({
+  text: escapeText(
+    splitText(withoutTables(withoutMarkers(markdown)).replace(/^> /gm, ''), NOTIFICATION_CHARS)[0] ?? '',
+  ),
+  blocks: splitText(safeMarkdown(markdown), MARKDOWN_CHARS).map((text) => ({ type: 'markdown', text })),
+});
+
+/** An answer with its sources and notes, and no buttons. */
+export function bareAnswer(answer: Answer, moreNotes: Notes = []): Message {
+  const { text, blocks } = markdownMessage(answer.text);
   const sources = answer.citations.map((citation, index) =>
     note(`[${index + 1}] ${sourceLine(citation)}${answer.quoted ? '' : `\n${quoted(citation.quote)}`}`),
   );
-  return {
-    text: escapeText(
-      splitText(withoutTables(withoutMarkers(answer.text)).replace(/^> /gm, ''), NOTIFICATION_CHARS)[0] ?? '',
-    ),
-    blocks: [
-      ...(repeatQuestion ? [note(`You asked: ${escapeText(clip(question, 500))}`)] : []),
-      ...splitText(safeMarkdown(answer.text), MARKDOWN_CHARS).map((text): KnownBlock => ({ type: 'markdown', text })),
-      ...sources,
-      ...(answer.notes.length ? [note(escapeText(answer.notes.join(' ')))] : []),
-      ...controls(run),
-    ],
-  };
+  const lines = [[...answer.notes, ...moreNotes].filter(Boolean).join(' '), answer.helpLine ?? ''];
+  return { text, blocks: [...blocks, ...sources, ...lines.filter(Boolean).map((line) => note(escapeText(line)))] };
+}
+
+export function answerMessage(
+  { text: run }: FullRun,
+  { repeatQuestion, notes, controls }: { repeatQuestion: boolean; notes: Notes; controls: KnownBlock[] },
+): Message {
+  const { text, blocks } = bareAnswer(run.answer, notes);
+  const asked = phrasesOf(run).say('youAsked', { question: clip(run.question, 500) });
+  const showsQuestion = repeatQuestion && run.answer.concern !== 'crisis';
+  return { text, blocks: [...(showsQuestion ? [note(escapeText(asked))] : []), ...blocks, ...controls] };
+}
+
+export function offerToSave(profile: Profile, phrases: Phrasebook): Message {
+  const text = escapeText(phrases.say('offerToSave', { facts: phrases.profile(profile) }));
+  const value = JSON.stringify({ ...profile, language: phrases.language });
+  return { text, blocks: [section(text, button(phrases.say('saveButton'), 'save_profile', value))] };
 }

@@ -13,6 +13,12 @@ import { withoutTables } from '../../policies/sentences.ts';
 import { clip } from '../../support/text.ts';
 import { defuse, escapeText, splitText } from './text.ts';
 
+/** `text` is for notifications, and is escaped already. */
+export interface Message {
+  text: string;
+  blocks: KnownBlock[];
+}
+
 export const LIMITS = {
   sectionText: 3000,
   header: 150,

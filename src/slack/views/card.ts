@@ -1,14 +1,16 @@
 import type { KnownBlock, ModalView } from '@slack/types';
-import { describeScope } from '../../agent/citations.ts';
+import { describeScope } from '../../agent/languages/phrasebook.ts';
 import type { Answer } from '../../agent/types.ts';
 import type { Case } from '../../evals/cases/schema.ts';
-import { type Candidate, VERDICTS } from '../../feedback/candidates.ts';
-import { type Card, type Comment, subjectOf } from '../../feedback/card.ts';
+import type { Card, Comment } from '../../feedback/card.ts';
 import { type Review, verdictsFor } from '../../feedback/review.ts';
+import type { Candidate } from '../../feedback/types.ts';
+import { VERDICTS } from '../../feedback/types.ts';
 import { withoutTables } from '../../policies/sentences.ts';
-import type { FullRun } from '../../runs/runs.ts';
+import type { FullRun } from '../../runs/run.ts';
 import { clip, count } from '../../support/text.ts';
 import { describeSpan } from '../../traces/describe.ts';
+import { profileAsSubject } from '../../understanding/reading.ts';
 import { sourceLine } from './answer.ts';
 import { actions, button, divider, field, modal, note, option, quoted, section, textBox, verbatim } from './blocks.ts';
 import { commentOf } from './notices.ts';
@@ -36,7 +38,7 @@ function passageBlocks(passage: Card['passages'][number], index: number): KnownB
 }
 
 export function caseBlocks(item: Case): KnownBlock[] {
-  const scope = describeScope(subjectOf({ profile: { country: item.country, workerType: item.worker_type } }));
+  const scope = describeScope(profileAsSubject({ country: item.country, workerType: item.worker_type }));
   const lines = [
     `Question: ${item.q}`,
     scope && `For: ${scope}`,
@@ -49,7 +51,7 @@ export function caseBlocks(item: Case): KnownBlock[] {
 
 function runBlocks(run: FullRun, { candidate, comments, passages, runs }: Card): KnownBlock[] {
   const { question, history, answer } = run.text;
-  const scope = describeScope(subjectOf(run.text));
+  const scope = describeScope(profileAsSubject(run.text.profile));
   const facts = [
     `Flagged by ${count(candidate.flags, 'person', 'people')}`,
     runs.length > 1 && `asked ${runs.length} times`,

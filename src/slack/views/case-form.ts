@@ -1,7 +1,7 @@
 import type { KnownBlock, ModalView } from '@slack/types';
 import * as z from 'zod';
-import type { Bot } from '../../conversations/answer.ts';
 import type { CaseForm } from '../../feedback/case-form.ts';
+import type { Library } from '../../policies/library.ts';
 import type { Shelf } from '../../policies/shelf.ts';
 import { ANYONE } from '../../policies/types.ts';
 import { fingerprint } from '../../support/ids.ts';
@@ -20,7 +20,7 @@ export type Purpose = z.output<typeof purposeSchema>;
 /** A document's id can be longer than an option's value may be. */
 const optionValue = (id: string) => (id.length > 75 || id === NOT_SET ? fingerprint(id) : id);
 
-export function caseFormView(bot: Bot, shelf: Shelf, form: CaseForm, purpose: Purpose): ModalView {
+export function caseFormView(library: Library, shelf: Shelf, form: CaseForm, purpose: Purpose): ModalView {
   // A menu holds a hundred documents, so the likeliest come first.
   const likely = shelf
     .search([{ text: `${form.question} ${form.correction}`, weight: 1 }], ANYONE, 200)
@@ -47,12 +47,12 @@ export function caseFormView(bot: Bot, shelf: Shelf, form: CaseForm, purpose: Pu
     field(
       'country',
       'Asked by someone in',
-      select('country', countryOptions(bot, 'Any country', form.country), form.country ?? NOT_SET),
+      select('country', countryOptions(library, 'Any country', form.country), form.country ?? NOT_SET),
     ),
     field(
       'workerType',
       'Who is',
-      select('workerType', workerTypeOptions(bot, 'Any worker type', form.workerType), form.workerType ?? NOT_SET),
+      select('workerType', workerTypeOptions(library, 'Any worker type', form.workerType), form.workerType ?? NOT_SET),
     ),
   ];
   if (purpose.for === 'flag') {

@@ -1,19 +1,23 @@
 import type { HomeView, KnownBlock, ModalView, PlainTextOption } from '@slack/types';
 import { usesModel } from '../../agent/agents.ts';
-import type { Profile } from '../../agent/types.ts';
-import type { Bot } from '../../conversations/answer.ts';
+import { helpLine } from '../../agent/help.ts';
+import { ENGLISH } from '../../agent/languages/phrasebook.ts';
+import type { Bot } from '../../conversations/bot.ts';
+import type { Library } from '../../policies/library.ts';
 import { commonCountries, countryName } from '../../policies/places.ts';
 import { COMMON_WORKER_TYPES } from '../../policies/worker-types.ts';
 import type { Holdings } from '../../privacy/erase.ts';
 import { unique } from '../../support/lists.ts';
 import { clip, count, oneLine } from '../../support/text.ts';
+import type { Profile } from '../../understanding/reading.ts';
 import { actions, button, divider, header, LIMITS, modal, note, option, section, select, verbatim } from './blocks.ts';
+import { escapeText } from './text.ts';
 
 export const NOT_SET = 'none';
 const ITEMS_SHOWN = 100;
 
 /** The policies' own countries first. */
-export function countryOptions({ library }: Bot, noneLabel: string, chosen?: string): PlainTextOption[] {
+export function countryOptions(library: Library, noneLabel: string, chosen?: string): PlainTextOption[] {
   const codes = unique([...library.openScopes.countries, ...(chosen ? [chosen] : []), ...commonCountries()]).slice(
     0,
     LIMITS.options - 1,
@@ -21,7 +25,7 @@ export function countryOptions({ library }: Bot, noneLabel: string, chosen?: str
   return [option(noneLabel, NOT_SET), ...codes.map((code) => option(countryName(code), code))];
 }
 
-export function workerTypeOptions({ library }: Bot, noneLabel: string, chosen?: string): PlainTextOption[] {
+export function workerTypeOptions(library: Library, noneLabel: string, chosen?: string): PlainTextOption[] {
   const types = unique([...COMMON_WORKER_TYPES, ...library.openScopes.workerTypes, ...(chosen ? [chosen] : [])]);
   return [
     option(noneLabel, NOT_SET),
@@ -38,7 +42,7 @@ export function aboutBlocks(bot: Bot, { country, workerType }: Profile, retentio
   const readers = [
     '*Who can read your questions*',
     '• In a DM or a private channel: no reviewer, unless you tap *Share*. Even then it goes without your name.',
-    '• In a public channel: the people there, and reviewers, who are not shown your name but do see whose rules I used.',
+    '• In a public channel: the people there, and reviewers, who are not shown your name.',
     usesModel(bot.agent) && '• To write an answer, I send your question to Claude, a model run by Anthropic.',
     `• I keep the text for ${retentionDays} days, on a server that your company's engineers look after. Deleting your message deletes my copy.`,
   ];
@@ -48,15 +52,19 @@ export function aboutBlocks(bot: Bot, { country, workerType }: Profile, retentio
       "Message me, mention me in a channel, or type `/policy` anywhere. I answer from the policies and show you the source. If I'm wrong, give me a 👎 or say so in the thread.",
     ),
     section(readers.filter(Boolean).join('\n')),
-    note('Telling me about harassment or a grievance reports nothing to anyone. I will point you to a person.'),
+    note(
+      escapeText(
+        `Telling me about harassment or a grievance reports nothing to anyone. ${helpLine(ENGLISH, bot.config)}`,
+      ),
+    ),
     divider,
     section(
       '*Your country*\nSo that I give you the rule that applies to you.',
-      select('set_country', countryOptions(bot, 'Not set', country), country ?? NOT_SET),
+      select('set_country', countryOptions(bot.library, 'Not set', country), country ?? NOT_SET),
     ),
     section(
-      '*Your worker type*\nI never state either in a channel, though the policy that I cite there may suggest it.',
-      select('set_worker_type', workerTypeOptions(bot, 'Not set', workerType), workerType ?? NOT_SET),
+      '*Your worker type*\nIn a channel I give everyone the same answer, and tell you alone which rule is yours.',
+      select('set_worker_type', workerTypeOptions(bot.library, 'Not set', workerType), workerType ?? NOT_SET),
     ),
     actions(button('See or erase my data', 'my_data')),
   ];

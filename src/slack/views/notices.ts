@@ -1,35 +1,36 @@
-import type { KnownBlock, ModalView } from '@slack/types';
-import { describeScope } from '../../agent/citations.ts';
-import { subjectOf } from '../../feedback/card.ts';
+import type { ModalView } from '@slack/types';
+import type { Phrasebook } from '../../agent/languages/phrasebook.ts';
+import type { PhraseName } from '../../agent/languages/phrases.ts';
+import type { Notice } from '../../feedback/notices.ts';
 import { type FlagStatus, REASONS, type Signal } from '../../feedback/signals.ts';
 import type { PolicyDocument } from '../../policies/types.ts';
-import type { RunText } from '../../runs/runs.ts';
+import type { RunText } from '../../runs/run.ts';
 import { fingerprint } from '../../support/ids.ts';
+import { clip } from '../../support/text.ts';
+import { profileAsSubject } from '../../understanding/reading.ts';
+import type { Message } from './blocks.ts';
 import { actions, button, field, modal, note, option, section, textBox, verbatim } from './blocks.ts';
 import { escapeText, link } from './text.ts';
 
-type Message = { text: string; blocks: KnownBlock[] };
-
-const RECEIPTS: Record<FlagStatus, string> = {
-  queued: "Thanks. Reviewers will check this answer, without your name. If it's wrong, I'll post the correction here.",
-  needs_share:
-    "Thanks. This conversation is private, so reviewers see it only if the person who asked shares it. I've asked them.",
-  counted: "Thanks. I've counted your flag, but I'm not sending this one for review.",
-  reviewed: "Thanks. Reviewers have looked at this answer already. I've counted your flag.",
-  none: 'Thanks. Reviewers will see this among the gaps in the policies, without your name.',
+const RECEIPTS: Record<FlagStatus, PhraseName> = {
+  queued: 'flagQueued',
+  needs_share: 'flagNeedsShare',
+  counted: 'flagCounted',
+  reviewed: 'flagReviewed',
+  none: 'gapShared',
 };
 
-const voteButtons = (vote?: Signal) =>
+const voteButtons = (phrases: Phrasebook, vote?: Signal) =>
   vote
     ? [
-        ...(vote.reason || vote.text ? [] : [button('Add a reason', 'add_reason', vote.run_id)]),
-        button('Take it back', 'withdraw_vote', vote.run_id),
+        ...(vote.reason || vote.text ? [] : [button(phrases.say('addReasonButton'), 'add_reason', vote.run_id)]),
+        button(phrases.say('takeBackButton'), 'withdraw_vote', vote.run_id),
       ]
     : [];
 
-export function flagReceipt(status: FlagStatus, vote?: Signal): Message {
-  const text = RECEIPTS[status];
-  return { text, blocks: [section(text), ...(vote ? [actions(...voteButtons(vote))] : [])] };
+export function flagReceipt(status: FlagStatus, phrases: Phrasebook, vote?: Signal): Message {
+  const text = escapeText(phrases.say(RECEIPTS[status]));
+  return { text, blocks: [section(text), ...(vote ? [actions(...voteButtons(phrases, vote))] : [])] };
 }
 
 export const commentOf = ({ reason, text }: Pick<Signal, 'reason' | 'text'>): string =>
@@ -39,31 +40,47 @@ export const commentOf = ({ reason, text }: Pick<Signal, 'reason' | 'text'>): st
 export const previewMark = (flags: Signal[]): string =>
   fingerprint(JSON.stringify(flags.map(commentOf).filter(Boolean)));
 
-export function sharePrompt(runId: string, run: RunText, flags: Signal[], vote?: Signal): Message {
-  const text =
-    'This conversation is private, so reviewers have seen none of it. If you share it, they get this, without your name:';
-  const scope = describeScope(subjectOf(run));
+export function sharePrompt(
+  { runId, text: run, flags, vote }: { runId: string; text: RunText; flags: Signal[]; vote?: Signal },
+  phrases: Phrasebook,
+): Message {
+  const text = escapeText(phrases.say('shareOffer'));
+  const scope = phrases.scope(profileAsSubject(run.profile));
   const lines = [
-    ...run.history.map(({ question }) => `Earlier question: ${question}`),
-    `Your question: ${run.question}`,
+    ...run.history.map(({ question }) => phrases.say('shareEarlier', { question })),
+    phrases.say('shareQuestion', { question: run.question }),
     ...flags
       .map(commentOf)
       .filter(Boolean)
-      .map((comment) => `Feedback: ${comment}`),
+      .map((comment) => phrases.say('shareFeedback', { comment })),
   ];
+  const also = [phrases.say('shareAlso'), scope && phrases.say('shareScope', { scope })];
+  const share = button(phrases.say('shareButton'), 'share', `${runId} ${previewMark(flags)}`, { style: 'primary' });
   return {
     text,
     blocks: [
       section(text),
       ...verbatim(lines.join('\n')),
-      note(
-        escapeText(
-          `They also get my ${run.history.length ? 'answers' : 'answer'} in that conversation, with the sources and searches${scope && `, and that I used the rules for ${scope}`}.`,
-        ),
-      ),
-      actions(button('Share', 'share', `${runId} ${previewMark(flags)}`, { style: 'primary' }), ...voteButtons(vote)),
+      note(escapeText(also.join(' ').trim())),
+      actions(share, ...voteButtons(phrases, vote)),
     ],
   };
+}
+
+const FINDINGS = {
+  right: 'They checked it against the policy and found that it was right.',
+  duplicate:
+    'The same problem had been reported already, so until it is settled please check that answer with a person.',
+  gap: 'They found that the policy is missing or unclear, and it is now on their list of gaps.',
+};
+
+export function findingText({ finding, question }: Notice & { type: 'finding' }): string {
+  const about = question ? `"${clip(question, 150)}"` : 'a question';
+  return escapeText(
+    finding === 'fixed'
+      ? `The answer you flagged to ${about} is fixed, and a test now keeps it that way. Thank you.`
+      : `Reviewers looked at the answer you flagged to ${about}. ${FINDINGS[finding]} Thank you.`,
+  );
 }
 
 export function reasonForm(runId: string): ModalView {

@@ -1,14 +1,13 @@
 import type { KnownBlock } from '@slack/types';
 import * as z from 'zod';
 import type { Viewer } from '../../conversations/visibility.ts';
-import { auditLog } from '../../feedback/audit.ts';
-import type { Candidate } from '../../feedback/candidates.ts';
-import { questionOfCandidate, visibleRuns } from '../../feedback/card.ts';
+import type { AuditEntry } from '../../feedback/audit.ts';
+import { actionOf, blindAuditLog } from '../../feedback/audit.ts';
+import { likedAnswers, questionOfCandidate } from '../../feedback/card.ts';
 import { casesFor, type ListedCase } from '../../feedback/cases.ts';
-import type { Desk, Reviewer } from '../../feedback/desk.ts';
 import { GAP_DAYS, gapsSince } from '../../feedback/gaps.ts';
 import { queueFor, reviewerAgreement } from '../../feedback/review.ts';
-import { likedRuns } from '../../feedback/signals.ts';
+import type { Candidate, ReviewContext, Reviewer } from '../../feedback/types.ts';
 import { addedTerms } from '../../policies/company-terms.ts';
 import { ago, DAY_MS, wallClock } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
@@ -57,15 +56,15 @@ const listing = <Item>(items: Item[], row: (item: Item) => KnownBlock, empty: st
 
 const line = (text: string) => escapeText(clip(oneLine(text), 200));
 
-function candidateRow({ bot }: Desk, candidate: Candidate): KnownBlock {
+function candidateRow({ db, now }: ReviewContext, candidate: Candidate): KnownBlock {
   const facts = [
     candidate.kind === 'proposal' ? 'A proposed case' : `Flagged by ${count(candidate.flags, 'person', 'people')}`,
-    ago(candidate.opened_at, bot.now()),
+    ago(candidate.opened_at, now()),
     candidate.case_id && 'flagged again, though a case covers it',
     candidate.status === 'needs_case' && 'agreed, and needs its case written',
   ];
   return section(
-    `*${line(questionOfCandidate(bot.db, candidate))}*\n${facts.filter(Boolean).join(' · ')}`,
+    `*${line(questionOfCandidate(db, candidate))}*\n${facts.filter(Boolean).join(' · ')}`,
     button('Review', 'open_card', String(candidate.id)),
   );
 }
@@ -86,11 +85,20 @@ function caseRow({ case: item, retired, stale, version }: ListedCase): KnownBloc
   );
 }
 
-function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], keyof typeof EMPTY_QUEUES>): Listing {
-  const { db, now, library, timeZone } = desk.bot;
+function activityRow(entry: AuditEntry, timeZone?: string): KnownBlock {
+  const actor = /^[UW][A-Z0-9]+$/.test(entry.actor) ? `<@${entry.actor}>` : 'Someone';
+  return note(`${wallClock(entry.at, timeZone)} · ${actor} ${actionOf(entry)} ${line(entry.subject)}`);
+}
+
+function listingFor(
+  review: ReviewContext,
+  viewer: Viewer,
+  tab: Exclude<HomePlace['tab'], keyof typeof EMPTY_QUEUES>,
+): Listing {
+  const { db, now, library, timeZone } = review;
   switch (tab) {
     case 'cases':
-      return listing(casesFor(desk, viewer), caseRow, 'No cases yet. Review a flagged answer, or write one.');
+      return listing(casesFor(review, viewer), caseRow, 'No cases yet. Review a flagged answer, or write one.');
     case 'gaps': {
       const { topics, withheld } = gapsSince(db, viewer, now() - GAP_DAYS * DAY_MS);
       const rows = topics.map(
@@ -103,14 +111,12 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], k
         `The policies covered every question of the last ${GAP_DAYS} days.`,
       );
     }
-    case 'liked': {
-      const runs = visibleRuns(db, likedRuns(db, 50), viewer).filter(({ outcome }) => outcome === 'answered');
+    case 'liked':
       return listing(
-        runs,
+        likedAnswers(db, viewer),
         ({ id, text }) => section(`*${line(text.question)}*`, button('Make a case', 'new_case', id)),
         'No public answer has a 👍 yet.',
       );
-    }
     case 'words':
       return listing(
         addedTerms(db),
@@ -124,24 +130,16 @@ function listingFor(desk: Desk, viewer: Viewer, tab: Exclude<HomePlace['tab'], k
         'Every policy file is being used.',
       );
     case 'activity':
-      // A verdict shown here before the second is given would end the blind review.
-      return listing(
-        auditLog(db, 500).filter(({ action }) => action !== 'wrote the case'),
-        ({ at, actor, action, subject }) =>
-          note(
-            `${wallClock(at, timeZone)} · ${/^[UW][A-Z0-9]+$/.test(actor) ? `<@${actor}>` : 'Someone'} ${action.startsWith('gave the verdict') ? 'reviewed' : action} ${line(subject)}`,
-          ),
-        'No decisions yet.',
-      );
+      return listing(blindAuditLog(db, 500), (entry) => activityRow(entry, timeZone), 'No decisions yet.');
   }
 }
 
-export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: HomePlace): KnownBlock[] {
-  const queue = queueFor(desk.bot.db, reviewer);
+export function reviewBlocks(review: ReviewContext, reviewer: Reviewer, { tab, page }: HomePlace): KnownBlock[] {
+  const queue = queueFor(review.db, reviewer);
   const list =
     tab === 'todo' || tab === 'disputed' || tab === 'waiting'
-      ? listing(queue[tab], (candidate) => candidateRow(desk, candidate), EMPTY_QUEUES[tab])
-      : listingFor(desk, reviewer.viewer, tab);
+      ? listing(queue[tab], (candidate) => candidateRow(review, candidate), EMPTY_QUEUES[tab])
+      : listingFor(review, reviewer.viewer, tab);
   const lastPage = Math.max(0, Math.ceil(list.size / PAGE_SIZE) - 1);
   const current = Math.min(page, lastPage);
   const go = (label: string, id: string, place: HomePlace, primary = false) =>
@@ -150,7 +148,7 @@ export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: Home
     todo: queue.todo.length,
     disputed: queue.disputed.length,
     waiting: queue.waiting.length,
-    files: desk.bot.library.skippedFor(reviewer.viewer.audiences).length,
+    files: review.library.skippedFor(reviewer.viewer.audiences).length,
   };
   const tabs = placeSchema.shape.tab
     .unwrap()
@@ -161,7 +159,7 @@ export function reviewBlocks(desk: Desk, reviewer: Reviewer, { tab, page }: Home
     ...(current > 0 ? [go('Previous', 'previous', { tab, page: current - 1 })] : []),
     ...(current < lastPage ? [go('Next', 'next', { tab, page: current + 1 })] : []),
   ];
-  const { pairs, agreement, kappa } = reviewerAgreement(desk.bot.db);
+  const { pairs, agreement, kappa } = reviewerAgreement(review.db);
   const facts = [
     lastPage > 0 && `Page ${current + 1} of ${lastPage + 1}`,
 

@@ -28,6 +28,9 @@ const message = (content: Anthropic.ContentBlock[], stopReason: Anthropic.StopRe
 
 export const says = (text: string) => message(text ? [{ type: 'text', text, citations: null }] : []);
 export const json = (value: unknown) => says(JSON.stringify(value));
+/** The small model's reading of a message: an ordinary question, unless told otherwise. */
+export const reads = (fields: object = {}) =>
+  json({ intent: 'question', concern: 'none', question: '', keywords: '', country: '', worker_type: '', ...fields });
 export const stops = (reason: Anthropic.StopReason, text = '') => message(says(text).content, reason);
 export const drops = (): Reply => ({ kind: 'drop' });
 export const hangs = (): Reply => ({ kind: 'hang' });

@@ -1,4 +1,4 @@
-import { MONTHS, monthNumber, readingsOfDate } from '../../support/dates.ts';
+import { MONTHS, monthNumber, readingsOfDate } from './dates.ts';
 
 /** An amount, a duration, a date or a bare number. */
 export interface Figure {

@@ -1,7 +1,7 @@
-import { figuresIn } from '../agent/checks/figures.ts';
-import type { Turn } from '../agent/types.ts';
-import { placesIn } from '../policies/places.ts';
-import { isFiller, isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
+import { placesIn } from '../../policies/places.ts';
+import { isFiller, isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
+import { figuresIn } from '../../support/figures.ts';
+import type { Turn } from '../reading.ts';
 
 export interface ThreadReply extends Turn {
   reply: string;
@@ -30,7 +30,7 @@ const ASKING = words(
   'does (it|that)',
 );
 
-const CALLS_IT_WRONG = words(
+export const CALLS_IT_WRONG = words(
   '(?<!(the|a|go|went|set) )wrong|wrong (policy|doc\\w*|number|figure|country|answer|amount|rate|link|section)|backwards|is off|fix (this|it|the)',
   'incorrect|inaccurate|untrue|false|misleading|incomplete|out ?dated|out of date|obsolete|stale|superseded',
   'mistaken|correction|nonsense|rubbish|hallucinat\\w+|made (that |this |it )?up|disregard|doubt|other way a?round|stimmt nicht|falsch',

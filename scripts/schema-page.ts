@@ -1,0 +1,77 @@
+import Sqlite from 'better-sqlite3';
+import { MIGRATIONS } from '../src/store/migrations.ts';
+
+/** For each table: the folder of `src/` that alone writes it, and what a row is. */
+export const TABLES: Record<string, [folder: string, row: string]> = {
+  runs: ['runs', 'The figures of one run. They outlive its text.'],
+  spans: ['runs', 'One step of a run, without its text.'],
+  run_questions: ['runs', "A run's question. A `topic` marks it as a gap."],
+  run_texts: ['runs', "The rest of a run's text, as JSON: earlier turns, the answer and each span's detail."],
+  spending: ['claude', 'What models have cost on one day, for the daily cap.'],
+  glossary: ['policies', 'A word that a reviewer taught search.'],
+  turns: [
+    'conversations',
+    'Where in Slack a run was asked and answered. An edit leaves the old row `replaced_by` the new run.',
+  ],
+  run_history: ['conversations', 'A run that repeats another as an earlier turn, so that erasure can find the copy.'],
+  profiles: ['conversations', 'The country and worker type that a person has set.'],
+  welcomes: ['conversations', 'A person who needs no welcome any more.'],
+  eval_runs: ['evals', 'One run of the suite.'],
+  eval_cases: ['evals', 'A case as it stood in one eval run.'],
+  trials: ['evals', 'One graded answer to a case.'],
+  baselines: ['evals', "An eval run that was made its agent's baseline. The latest counts."],
+  cases: ['evals', 'A case that reviewers wrote or changed.'],
+  case_sources: ['evals', "What a case's documents said when it was last sound."],
+  first_passes: ['evals', 'The eval run in which a promoted case first passed.'],
+  labels: ['evals', 'A reviewed answer, for calibrating the judge.'],
+  signals: ['feedback', "A person's vote on an answer, or one of their corrections."],
+  candidates: ['feedback', 'An item in the review queue.'],
+  candidate_runs: ['feedback', 'A flagged run that belongs to an item.'],
+  reviews: ['feedback', "One reviewer's verdict on an item."],
+  audit: ['feedback', "A reviewer's decision."],
+  inbox: ['slack', 'An event that Slack was told we have. Its `job` is cleared once it is done.'],
+  outbox: ['slack', 'Something to post. Its `post` is cleared once it is sent.'],
+  report_slots: ['report', 'A week that has had its report.'],
+};
+
+interface Column {
+  name: string;
+  type: string;
+  notnull: number;
+  pk: number;
+}
+
+/** The text of `docs/schema.md`, from a database that has had every migration. */
+export function schemaPage(): string {
+  const db = new Sqlite(':memory:');
+  for (const { sql } of MIGRATIONS) db.exec(sql);
+  const names = db
+    .prepare<[], string>(
+      "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name",
+    )
+    .pluck()
+    .all();
+  const sections = names.map((table) => {
+    const [folder, row] = TABLES[table] ?? [];
+    if (!row) throw new Error(`Describe the table "${table}" in scripts/schema-page.ts.`);
+    const columns = (db.pragma(`table_info(${table})`) as Column[]).map(
+      ({ name, type, notnull, pk }) => `| \`${name}\` | ${type} | ${pk ? 'key' : notnull ? '' : 'may be null'} |`,
+    );
+    return [
+      `## ${table}`,
+      '',
+      `${row} Written by \`${folder}/\`.`,
+      '',
+      '| Column | Type | |',
+      '| --- | --- | --- |',
+      ...columns,
+    ].join('\n');
+  });
+  db.close();
+  const opening = `# Schema
+
+The tables of \`policybot.db\`, through migration \`${MIGRATIONS.at(-1)?.name}\`. \`npm run docs:schema\` writes this page from
+[the migrations](../src/store/migrations.ts), and a test fails when it is out of date. The table \`migrations\` lists those
+that have run. Times are milliseconds since 1970.`;
+  return `${[opening, ...sections].join('\n\n')}\n`;
+}

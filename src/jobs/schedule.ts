@@ -1,0 +1,76 @@
+import cron from 'node-cron';
+import { scrub } from '../privacy/erase.ts';
+import { Background } from '../support/background.ts';
+import { errorFields } from '../support/log.ts';
+import type { JobContext } from './context.ts';
+import { reloadCases, reportUpkeep, tellWhatIsFixed, tidyUp } from './upkeep.ts';
+import { weeklyReport } from './weekly-report.ts';
+
+interface ScheduledJob {
+  name: string;
+  /** A cron expression, in the bot's time zone. */
+  when: string;
+  /** It also runs when the bot starts. */
+  atStart?: boolean;
+  run(context: JobContext): unknown;
+}
+
+const JOBS: ScheduledJob[] = [
+  {
+    name: 'upkeep',
+    when: '17 * * * *',
+    atStart: true,
+    async run(context) {
+      await reloadCases(context);
+      reportUpkeep(context);
+      await tidyUp(context);
+    },
+  },
+  // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
+  { name: 'report', when: '* * * * *', atStart: true, run: weeklyReport },
+  { name: 'scrub', when: '43 3 * * *', run: ({ bot }) => scrub(bot.db) },
+];
+
+/** Keeps the index up to date until the signal is aborted, calling back after each look at the policies. */
+export type Watcher = (signal: AbortSignal, afterLook: (error?: unknown) => void) => Promise<void>;
+
+/** Starts everything that a serving bot does by the clock. */
+export function startJobs(parts: Omit<JobContext, 'signal'>, watch: Watcher) {
+  const stopping = new AbortController();
+  const context = { ...parts, signal: stopping.signal };
+  const { bot, log, messenger } = context;
+  const background = new Background((name, error) => log.error(errorFields(error), `${name}.failed`));
+  const start = (job: ScheduledJob) => background.run(job.name, () => job.run(context));
+
+  const stateOfIndex = () => bot.library.version + JSON.stringify(bot.library.skipped);
+  let indexed = stateOfIndex();
+  const afterLook = (error?: unknown) =>
+    background.run('look', () => {
+      if (error) log.error(errorFields(error), 'policies.unreadable');
+      if (stateOfIndex() !== indexed) reportUpkeep(context);
+      indexed = stateOfIndex();
+      tellWhatIsFixed(context);
+      messenger.sendQueued();
+    });
+
+  const options = { timezone: bot.timeZone, missedExecutionTolerance: 30_000, suppressMissedWarning: true };
+  const timers = JOBS.map((job) => cron.schedule(job.when, () => start(job), options));
+  const first = JOBS.filter(({ atStart }) => atStart);
+  background.run('watch', () => watch(stopping.signal, afterLook));
+  for (const job of first) start(job);
+
+  return {
+    /** Does now what is done at the start. */
+    async runNow(): Promise<void> {
+      await Promise.all(first.map(({ name }) => background.idle(name)));
+      await Promise.all(first.map(start));
+      await afterLook();
+    },
+    /** Starts nothing more, and resolves when the work in hand has ended. */
+    async stop(): Promise<void> {
+      stopping.abort();
+      await Promise.all(timers.map((timer) => timer.destroy()));
+      await background.idle();
+    },
+  };
+}

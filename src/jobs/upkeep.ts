@@ -1,0 +1,46 @@
+import { reviewerIn } from '../conversations/visibility.ts';
+import { readFileCases } from '../evals/cases/suite.ts';
+import { takeNewlyFixed } from '../feedback/candidates.ts';
+import { casesFor } from '../feedback/cases.ts';
+import { flushDeleted } from '../privacy/erase.ts';
+import { expireText } from '../privacy/expire.ts';
+import { DAY_MS } from '../support/dates.ts';
+import { errorFields } from '../support/log.ts';
+import { count } from '../support/text.ts';
+import type { JobContext } from './context.ts';
+
+/** Evals also run from the command line, so this looks at what is stored rather than waiting to be told. */
+export function tellWhatIsFixed({ bot, review }: Pick<JobContext, 'bot' | 'review'>): void {
+  bot.db.write(() => {
+    for (const candidate of takeNewlyFixed(bot)) review.announce({ type: 'fixed', candidate });
+  });
+}
+
+export async function reloadCases({ review, evalsDir, log }: Pick<JobContext, 'review' | 'evalsDir' | 'log'>) {
+  try {
+    review.fileCases = await readFileCases(evalsDir);
+  } catch (error) {
+    log.warn(errorFields(error), 'evals.unreadable');
+  }
+}
+
+/** Tells reviewers, once for each set, of files that are withheld and cases that have gone stale. Names stay in Home. */
+export function reportUpkeep({ review, audiences, messenger }: JobContext): void {
+  const { skipped } = review.library;
+  const stale = casesFor(review, reviewerIn(audiences)).filter((entry) => entry.stale);
+  if (skipped.length) {
+    const text = `${count(skipped.length, 'policy file')} cannot be used, so I am answering without ${skipped.length > 1 ? 'them' : 'it'}. See Skipped files in my Home tab.`;
+    messenger.tellReviewers(`skipped ${JSON.stringify(skipped)}`, text);
+  }
+  if (stale.length) {
+    const text = `A policy changed, and ${count(stale.length, 'test case')} may need mending. See Cases in my Home tab.`;
+    messenger.tellReviewers(`stale ${stale.map((entry) => entry.case.id + entry.version)}`, text);
+  }
+}
+
+export async function tidyUp({ bot: { db, now }, retentionDays, messenger, log }: JobContext): Promise<void> {
+  messenger.pruneQueues();
+  const expired = await expireText(db, now() - retentionDays * DAY_MS);
+  if (expired) log.info({ runs: expired }, 'text.expired');
+  flushDeleted(db);
+}

@@ -1,0 +1,149 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Bot } from '../conversations/bot.ts';
+import type { Messenger } from '../jobs/context.ts';
+import { Background } from '../support/background.ts';
+import { InputError } from '../support/errors.ts';
+import { errorFields, type Log } from '../support/log.ts';
+import { answerListeners, listenForCommand } from './actions/answers.ts';
+import { homeListeners, showHome } from './actions/home.ts';
+import { reviewListeners } from './actions/review.ts';
+import { route } from './actions/router.ts';
+import type { Context } from './context.ts';
+import { admit, envelopeSchema } from './events/admit.ts';
+import type { Job } from './events/jobs.ts';
+import { jobSchema } from './events/jobs.ts';
+import { apologise, handleJob } from './events/worker.ts';
+import { announce } from './notify.ts';
+import { People } from './people.ts';
+import type { SlackSettings } from './settings.ts';
+import {
+  connectToSlack,
+  errorCode,
+  identify,
+  isBadToken,
+  isRefusal,
+  pauseAfter,
+  type SlackApi,
+} from './transport/api.ts';
+import { createBolt, type Transport } from './transport/bolt.ts';
+import { Inbox } from './transport/inbox.ts';
+import { Outbox } from './transport/outbox.ts';
+import { reportPosts } from './views/report.ts';
+import { escapeText } from './views/text.ts';
+
+const GRACE_MS = { work: 25_000, posts: 4000 };
+
+export interface ServeOptions {
+  bot: Bot;
+  transport: Transport;
+  settings: SlackSettings;
+  log: Log;
+}
+
+async function waitForSlack(api: SlackApi, log: Log) {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await identify(api);
+    } catch (error) {
+      if (isRefusal(error) || isBadToken(error))
+        throw new InputError(
+          `Slack refused SLACK_BOT_TOKEN (${errorCode(error)}). "policybot doctor" says how to mend it.`,
+        );
+      log.warn(errorFields(error), 'slack.unreachable');
+      await setTimeout(pauseAfter(error, attempt));
+    }
+  }
+}
+
+async function createContext({ bot, transport, settings, log }: ServeOptions): Promise<Context> {
+  const { db, library, now, timeZone } = bot;
+  const { reviewersNeeded } = settings;
+  const api = connectToSlack(transport, log);
+  const context: Context = {
+    db,
+    bot,
+    settings,
+    api,
+    log,
+    review: {
+      db,
+      library,
+      now,
+      timeZone,
+      reviewersNeeded,
+      fileCases: [],
+      announce: (event) => announce(context, event),
+    },
+    people: new People({ db, api, settings, log, identity: await waitForSlack(api, log) }),
+    inbox: new Inbox<Job>(db, log, {
+      schema: jobSchema,
+      handle: (job) => handleJob(context, job),
+      giveUp: (job) => apologise(context, job),
+    }),
+    outbox: new Outbox(db, api, log),
+  };
+  return context;
+}
+
+const messengerFor = ({ inbox, outbox, settings }: Context): Messenger => ({
+  tellReviewers(key, text) {
+    if (settings.reviewChannel) outbox.post({ key, channel: settings.reviewChannel, text: escapeText(text) });
+  },
+  postReport(key, report, channel) {
+    for (const post of reportPosts(report, channel, key)) outbox.post(post);
+  },
+  isQuietFor: (ms) => inbox.queues.isQuietFor(ms),
+  sendQueued: () => outbox.resume(),
+  pruneQueues() {
+    inbox.prune();
+    outbox.prune();
+  },
+});
+
+/** The Slack app, wired but not yet listening. */
+export async function createSlackApp(options: ServeOptions) {
+  const context = await createContext(options);
+  const { api, inbox, outbox, people, log } = context;
+  const homes = new Background((_, error) =>
+    log.error({ ...errorFields(error), slack: errorCode(error) }, 'home.failed'),
+  );
+
+  function store(body: unknown): void {
+    const envelope = envelopeSchema.safeParse(body).data;
+    const admitted = envelope && admit(context, envelope);
+    if (admitted) inbox.add(admitted);
+    const event = envelope?.event;
+    if (event?.type === 'app_home_opened' && event.tab !== 'messages')
+      homes.run(event.user, () => showHome(context, event.user));
+  }
+
+  const bolt = createBolt(options.transport, { api, log, store, identity: people.identity });
+  listenForCommand(bolt.app, context);
+  for (const listeners of [answerListeners, homeListeners, reviewListeners]) route(bolt.app, api, listeners(context));
+
+  return {
+    review: context.review,
+    messenger: messengerFor(context),
+    /** Resolves to the port that it listens on. */
+    async start(): Promise<number | undefined> {
+      const port = await bolt.start();
+      inbox.resume();
+      outbox.resume();
+      return port;
+    },
+    async idle(): Promise<void> {
+      await inbox.queues.idle();
+      await outbox.queues.idle();
+    },
+    /** Takes no more events, and finishes the work in hand and `otherWork`. What is left stays stored for the next start. */
+    async stop(otherWork: Promise<unknown>): Promise<void> {
+      const within = (ms: number, work: Promise<unknown>) =>
+        Promise.race([work, setTimeout(ms, undefined, { ref: false })]);
+      await bolt.stop();
+      await within(GRACE_MS.work, Promise.all([inbox.queues.idle(), homes.idle(), otherWork]));
+      const stopped = inbox.queues.stop();
+      await within(GRACE_MS.posts, outbox.queues.idle());
+      await within(500, Promise.all([stopped, outbox.queues.stop()]));
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { messageMeant } from '../../conversations/above.ts';
+import { exchangeAt } from '../../conversations/threads.ts';
+import type { Context } from '../context.ts';
+import { isRefusal } from '../transport/api.ts';
+import { isFromPerson, mentionsBot, messageSchema, saidIn } from './admit.ts';
+import type { Said } from './jobs.ts';
+
+const MESSAGES_IN_THREAD = 1000;
+const MESSAGES_IN_CHANNEL = 10;
+
+/** The message that "can you answer this?" means. It is the one time that we read other people's talk from Slack. */
+export async function messageAbove(
+  { api, db, people }: Pick<Context, 'api' | 'db' | 'people'>,
+  request: { channel: string; ts: string; thread?: string },
+): Promise<Said | undefined> {
+  const { channel, ts: latest, thread } = request;
+  const { conversations } = api.client;
+  const page = await (thread
+    ? conversations.replies({ channel, latest, ts: thread, limit: MESSAGES_IN_THREAD })
+    : conversations.history({ channel, latest, limit: MESSAGES_IN_CHANNEL })
+  ).catch((error) => {
+    if (!isRefusal(error)) throw error;
+  });
+  const before = z
+    .array(messageSchema)
+    .parse(page?.messages ?? [])
+    .filter((message) => isFromPerson(people, message))
+    .filter(
+      ({ ts, text }) => Number(ts) < Number(latest) && (!mentionsBot(people, text) || exchangeAt(db, channel, ts)),
+    )
+    .sort((a, b) => Number(a.ts) - Number(b.ts));
+  const meant = messageMeant(before, request);
+  return meant && saidIn(channel, meant);
+}

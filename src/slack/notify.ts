@@ -1,0 +1,82 @@
+import type { Phrasebook } from '../agent/languages/phrasebook.ts';
+import { exchangeOf } from '../conversations/threads.ts';
+import { noticesFor, responseToFlag } from '../feedback/notices.ts';
+import { type FlagStatus, flagsOn, type Signal } from '../feedback/signals.ts';
+import type { ReviewEvent } from '../feedback/types.ts';
+import { loadRun } from '../runs/runs.ts';
+import type { Context } from './context.ts';
+import type { Post } from './transport/outbox.ts';
+import { phrasesOf } from './views/answer.ts';
+import { correctionMessage, findingText, flagReceipt, previewMark, sharePrompt } from './views/notices.ts';
+
+type Posting = Pick<Context, 'db' | 'outbox'>;
+
+/** Says something to one person beside an answer: in the open in their DM, and to them alone in a channel. */
+export function whisper({ db, outbox }: Posting, runId: string, person: string, post: Omit<Post, 'channel'>): void {
+  const exchange = exchangeOf(db, runId);
+  if (!exchange) return;
+  const { channel, thread } = exchange;
+  outbox.post({
+    ...post,
+    channel,
+    thread: post.thread ?? thread ?? undefined,
+    onlyFor: channel.startsWith('D') ? undefined : person,
+  });
+}
+
+interface Offer {
+  key: string;
+  /** For an asker who may be away: Slack shows an ephemeral message only to someone who is there. */
+  inDm?: boolean;
+  vote?: Signal;
+  thread?: string;
+  /** If not those of the run's language. */
+  phrases?: Phrasebook;
+}
+
+/** Shows the asker exactly what reviewers would get, with the button that sends it. */
+export function offerToShare(posting: Posting, runId: string, { key, inDm, vote, thread, phrases }: Offer): void {
+  const { db, outbox } = posting;
+  const text = loadRun(db, runId)?.text;
+  const asker = exchangeOf(db, runId)?.asker;
+  if (!text || !asker) return;
+  const message = sharePrompt({ runId, text, flags: flagsOn(db, runId), vote }, phrases ?? phrasesOf(text));
+  const prompt = { key: `share ${key}`, about: runId, ...message };
+  if (inDm) outbox.post({ ...prompt, channel: asker });
+  else whisper(posting, runId, asker, { ...prompt, thread });
+}
+
+export interface Flag extends Omit<Offer, 'inDm'> {
+  runId: string;
+  person: string;
+  status: FlagStatus;
+}
+
+export function tellFlagger(posting: Posting, { runId, person, status, ...offer }: Flag): void {
+  const { db } = posting;
+  const response = responseToFlag(db, runId, person, status);
+  if (response.offerToShare === 'here') offerToShare(posting, runId, offer);
+  if (response.offerToShare === 'in their DM')
+    offerToShare(posting, runId, { key: `${runId} ${previewMark(flagsOn(db, runId))}`, inDm: true });
+  if (!response.receipt) return;
+  const receipt = flagReceipt(status, offer.phrases ?? phrasesOf(loadRun(db, runId)?.text), offer.vote);
+  whisper(posting, runId, person, { key: `receipt ${offer.key}`, thread: offer.thread, ...receipt });
+}
+
+export function announce({ review, settings, outbox }: Context, event: ReviewEvent): void {
+  for (const notice of noticesFor(review, event)) {
+    if (notice.type === 'nudge' && settings.reviewChannel) {
+      const text = 'Something is waiting for review. Open my Home tab to see it.';
+      outbox.post({ key: `nudge ${notice.period}`, channel: settings.reviewChannel, text });
+    }
+    if (notice.type === 'finding') {
+      const key = `${event.type} ${event.candidate.id} ${notice.person}`;
+      outbox.post({ key, channel: notice.person, about: notice.runId, text: findingText(notice) });
+    }
+    if (notice.type === 'correction') {
+      const { run_id, channel, thread, answer_ts } = notice.exchange;
+      const message = correctionMessage(notice.text, notice.source);
+      outbox.post({ key: `correction ${run_id}`, channel, thread: thread ?? answer_ts ?? undefined, ...message });
+    }
+  }
+}
