@@ -1,10 +1,11 @@
 import { fingerprint } from '../support/ids.ts';
 import { once } from '../support/lists.ts';
+import type { Trace } from '../traces/trace.ts';
 import { READING_PROMPT } from '../understanding/by-model.ts';
 import { adaptive, COORDINATE_PROMPT } from './challengers/adaptive.ts';
 import { PLAN_PROMPT, parallel, pipeline } from './challengers/plan.ts';
 import { VERIFY_PROMPT, verifier } from './challengers/verifier.ts';
-import { conductHelp, crisisHelp, withHelpLine } from './help.ts';
+import { conductHelp, crisisHelp, stillHere, withHelpLine } from './help.ts';
 import type { Conclusion, Inquiry } from './inquiry.ts';
 import { PHRASE_NAMES } from './languages/phrases.ts';
 import { translateMissing } from './languages/translate.ts';
@@ -60,12 +61,19 @@ async function answerDisclosure(agent: AgentName, inquiry: Inquiry): Promise<Con
   return conductHelp(inquiry, isWorthSaying ? answer : undefined);
 }
 
+const wasRefusedReading = ({ spans }: Trace) =>
+  spans.some(({ kind, detail }) => kind === 'reading' && detail?.note === 'refusal');
+
 async function replyTo(agent: AgentName, inquiry: Inquiry): Promise<Conclusion> {
   const { concern, intent } = inquiry.reading;
   if (concern === 'crisis') return crisisHelp(inquiry);
   if (concern === 'conduct') return answerDisclosure(agent, inquiry);
+  if (inquiry.task.afterCrisis && intent !== 'question') return stillHere(inquiry);
   // A correction comes this far only when it asks something too, or there is no answer that it could flag.
-  return intent === 'question' || intent === 'correction' ? answerWith(agent, inquiry) : smallTalk(inquiry);
+  if (intent !== 'question' && intent !== 'correction') return smallTalk(inquiry);
+  const answer = await answerWith(agent, inquiry);
+  // No model would read it. At work, the likeliest cause is talk of harm.
+  return answer.failure === 'refusal' && wasRefusedReading(inquiry.trace) ? crisisHelp(inquiry) : answer;
 }
 
 /** The reply to a message that has been read: help before all else, then an answer or a few friendly words. */

@@ -1,5 +1,5 @@
-import { isModelCall } from '../traces/span.ts';
 import { namesConduct } from '../understanding/rules/concern.ts';
+import type { Evidence } from './citations.ts';
 import { quoteOf, supportedBy } from './citations.ts';
 import type { Conclusion, Inquiry } from './inquiry.ts';
 import type { Phrasebook } from './languages/phrasebook.ts';
@@ -35,7 +35,10 @@ export function crisisHelp({ phrases, config }: Inquiry): Answer {
 function routeQuotes(inquiry: Inquiry) {
   const result = inquiry.retrieval.search([{ text: ROUTE_QUERY, weight: 1 }]);
   const quotes = bestQuotes(ROUTE_QUERY, result, inquiry.subject, CLOSE_ENOUGH);
-  return quotes.filter((quote) => namesConduct(`${quote.passage.section} ${quoteOf(quote)}`)).slice(0, ROUTE_QUOTES);
+  const isRoute = (quote: Evidence) =>
+    namesConduct(`${quote.passage.section} ${quoteOf(quote)}`) &&
+    /\b(contact|report|tell|talk)|@/i.test(quoteOf(quote));
+  return quotes.filter(isRoute).slice(0, ROUTE_QUOTES);
 }
 
 /** The confidential route first. Then the answer to the policy question in the message, or else the policy on speaking up. */
@@ -52,14 +55,20 @@ export function conductHelp(inquiry: Inquiry, toQuestion?: Conclusion): Conclusi
   return { ...rest, outcome: 'handed_over', concern: 'conduct', text, owner: route };
 }
 
-/** Ends an answer with where to get help, if no model read the message or it asks about such a policy. */
-export function withHelpLine({ reading, phrases, config, trace }: Inquiry, answer: Conclusion): Conclusion {
+/** For "thank you" or "a person, please" just after a crisis: the routes again, and nothing cheerful. */
+export function stillHere(inquiry: Inquiry): Answer {
+  const help = crisisHelp(inquiry);
+  return { ...help, outcome: 'no_question', text: help.text.split('\n\n').slice(1).join('\n\n') };
+}
+
+/** Ends an answer with where to get help, if the small model did not read the message or it asks about such a policy. */
+export function withHelpLine({ reading, task, phrases, config }: Inquiry, answer: Conclusion): Conclusion {
   if (answer.concern === 'crisis') return answer;
-  const wasReadByModel = trace.spans.some((span) => isModelCall(span) && span.outcome === 'ok');
   // A conduct policy's owner is a better route than the general contact.
   const route =
     config.confidentialRoute ?? (reading.asksAboutConduct || answer.concern ? answer.owner : config.contact);
-  if (!wasReadByModel) return { ...answer, helpLine: helpLine(phrases, { ...config, confidentialRoute: route }) };
+  if (reading.by === 'rules' || task.afterCrisis)
+    return { ...answer, helpLine: helpLine(phrases, { ...config, confidentialRoute: route }) };
   if (!reading.asksAboutConduct || answer.concern) return answer;
   return { ...answer, helpLine: phrases.say('conductLine', { route }) };
 }

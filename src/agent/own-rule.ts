@@ -1,9 +1,11 @@
-import { excerptsOf } from '../policies/sentences.ts';
+import { countriesIn } from '../policies/places.ts';
+import { excerptsOf, rowLabel } from '../policies/sentences.ts';
 import type { Passage } from '../policies/types.ts';
 import { type Profile, subjectOf } from '../understanding/reading.ts';
 import { citationOf, type Evidence } from './citations.ts';
 import type { Inquiry } from './inquiry.ts';
-import { bestQuotes, CLOSE_ENOUGH } from './quote/quote.ts';
+import type { PhraseName } from './languages/phrases.ts';
+import { bestQuotes } from './quote/quote.ts';
 import { isRuleFor, partFor } from './quote/select.ts';
 import type { Answer, Citation } from './types.ts';
 
@@ -14,6 +16,14 @@ function evidenceOf({ doc, passage: text, quote }: Citation, passages: Passage[]
   const passage = passages.find((known) => known.document.id === doc && known.text === text);
   const excerpts = excerptsOf(text).flatMap((excerpt, index) => (quote.includes(excerpt.text) ? [index] : []));
   return passage ? [{ passage, excerpts }] : [];
+}
+
+/** It is the rule for some people only, by its document or by the country that labels it. */
+function isVariant({ passage, excerpts }: Evidence): boolean {
+  const all = excerptsOf(passage.text);
+  const labels = [passage.section, ...excerpts.flatMap((index) => (all[index] ? [rowLabel(all[index])] : []))];
+  const { countries, workerTypes } = passage.document;
+  return countries.length + workerTypes.length > 0 || countriesIn(labels.join(', ')).length > 0;
 }
 
 /**
@@ -31,17 +41,23 @@ export function ownRule(inquiry: Inquiry, answer: Answer, profile: Profile): Ans
 
   const own = subjectOf(reading.about, used);
   const cited = answer.citations.flatMap((citation) => evidenceOf(citation, retrieval.passages));
-  const theirs = cited.map((evidence) => partFor(own, evidence));
   if (cited.length && cited.every((evidence) => isRuleFor(own, evidence))) return undefined;
 
-  const isParticular = ({ passage, excerpts }: Evidence, index: number) =>
-    excerpts.length > 0 &&
-    (passage.document.countries.length + passage.document.workerTypes.length > 0 ||
-      excerpts.length < (cited[index]?.excerpts.length ?? 0));
-  const amongCited = theirs.filter(isParticular);
-  const search = () => bestQuotes(reading.question, task.shelf.search(reading.query, own), own, CLOSE_ENOUGH);
-  const citations = (amongCited.length ? amongCited : search()).slice(0, QUOTES).map(citationOf);
-  if (!citations.length && !cited.length) return undefined;
-  const text = phrases.say(citations.length ? 'yourRule' : 'noRuleOfYours', { facts, owner: answer.owner });
-  return { outcome: 'answered', text, citations, notes: [], owner: answer.owner };
+  const theirsIn = (all: Evidence[]) =>
+    all.map((evidence) => partFor(own, evidence)).filter(({ excerpts }) => excerpts.length);
+  const say = (name: PhraseName, evidence: Evidence[]): Answer => ({
+    outcome: 'answered',
+    text: phrases.say(name, { facts, owner: answer.owner }),
+    citations: evidence.slice(0, QUOTES).map(citationOf),
+    notes: [],
+    owner: answer.owner,
+  });
+  // Only what a model wrote and code checked is called their rule. A quotation may be beside the point.
+  const variants = theirsIn(cited.filter(isVariant));
+  if (variants.length) return say(answer.quoted ? 'closestForYou' : 'yourRule', variants);
+  const found = bestQuotes(reading.question, task.shelf.search(reading.query, own), own).filter(isVariant);
+  if (found.length) return say('closestForYou', found.slice(0, 1));
+  const general = theirsIn(cited);
+  if (general.length && !answer.quoted) return say('yourRule', general);
+  return cited.length && !general.length ? say('noRuleOfYours', []) : undefined;
 }

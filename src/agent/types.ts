@@ -14,6 +14,8 @@ export interface Task {
   /** Empty where others will read the answer. */
   profile: Profile;
   inChannel: boolean;
+  /** The bot has just helped this person in a crisis, in their DM. */
+  afterCrisis?: boolean;
   shelf: Shelf;
 }
 

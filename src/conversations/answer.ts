@@ -11,6 +11,7 @@ import { newId } from '../support/ids.ts';
 import { clip, whole } from '../support/text.ts';
 import { Trace } from '../traces/trace.ts';
 import { ASKED_DIRECTLY, type Profile, type Reading, type Situation, type Turn } from '../understanding/reading.ts';
+import { isOwnStory } from '../understanding/rules/subject.ts';
 import { understand } from '../understanding/understand.ts';
 import { type Bot, today } from './bot.ts';
 import { buildOf } from './build.ts';
@@ -65,9 +66,15 @@ export async function readMessage(bot: Bot, ask: Ask, { mayUseModel = true } = {
 function inquiryFor({ config }: Bot, ask: Ask, { reading, shelf, trace }: Understood): Inquiry {
   const inChannel = ask.situation?.inChannel ?? false;
   const question = clip(ask.question.trim(), MAX_QUESTION_CHARS);
+  const afterCrisis = !inChannel && ask.situation?.afterHelp === 'crisis';
   // What a channel reads must not depend on who asked.
   const profile = inChannel ? {} : ask.profile;
-  return openInquiry({ question, history: ask.history ?? [], profile, inChannel, shelf }, reading, config, trace);
+  return openInquiry(
+    { question, history: ask.history ?? [], profile, inChannel, afterCrisis, shelf },
+    reading,
+    config,
+    trace,
+  );
 }
 
 /** The one way to an answer. Slack, the terminal, the dashboard and evals all come through here. */
@@ -83,6 +90,8 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
   const { task, trace, limits, retrieval, reading } = inquiry;
   const isPrivate = ask.isPrivate || (ask.source === 'slack' && answer.outcome === 'handed_over');
   const retrieved = retrieval.passages.map(({ document }) => document.audience);
+  // The report quotes gaps, and a story that no model has read may be a disclosure.
+  const isGap = answer.outcome === 'not_covered' && (reading.by === 'model' || !isOwnStory(task.question));
   const run: FullRun = {
     id: newId(),
     at: understood.at,
@@ -100,7 +109,7 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
       answer,
       language: reading.language,
       profile: { country: subject.countries[0], workerType: subject.workerTypes[0] },
-      topic: answer.outcome === 'not_covered' ? topicOf(retrieval.firstSearch().concepts) : undefined,
+      topic: isGap ? topicOf(retrieval.firstSearch().concepts) : undefined,
     },
   };
   bot.db.write(() => {

@@ -73,7 +73,7 @@ export function conversationBefore(bot: Bot, incoming: Incoming): Conversation {
       fromAsker: last ? last.asker === writer.id : !inChannel,
       mentionsColleague: !!incoming.mentionsColleague,
       afterPause,
-      afterHelp: !afterPause && last?.asker === writer.id && runs.slice(-1).some(isHelp),
+      afterHelp: (!afterPause && last?.asker === writer.id && runs.at(-1)?.text.answer.concern) || 'none',
     },
   };
 }

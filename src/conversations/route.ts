@@ -29,6 +29,8 @@ export interface Routed {
   /** The run whose answer the message disputes. */
   corrects?: string;
   phrases: Phrasebook;
+  /** What any reply must end with, since no model read the message. */
+  helpLine?: string;
 }
 
 export const askOf = (incoming: Incoming, { situation, earlier }: Conversation): Ask => ({
@@ -56,6 +58,7 @@ function wantedBy(reading: Reading, incoming: Incoming, { situation, isUnseen }:
   const { aimedAtBot, fromAsker, inChannel } = situation;
   if (reading.concern !== 'none') return 'answer';
   if (isUnseen && !aimedAtBot) return 'silence';
+  if (situation.afterHelp === 'crisis' && !inChannel && !incoming.isEdit) return 'answer';
   // What an edit first said has had its greeting or reaction.
   if (incoming.isEdit && !makesTurn(reading)) return 'silence';
   if (reading.pointsAbove && inChannel && incoming.mentionsBot && !incoming.passedOnBy && !incoming.isEdit)
@@ -96,8 +99,15 @@ export async function routeMessage(bot: Bot, incoming: Incoming, admission: Admi
   const { reading } = understood;
   const phrases = phrasebookFor(reading.language ?? lastLanguage);
 
-  const disputes = reading.intent === 'correction' && reading.concern === 'none' && bar !== 'noGuests' && !isUnseen;
-  const turns = runs.map(({ id, text }) => ({ id, question: text.question, answer: text.answer.text }));
+  const disputes =
+    reading.intent === 'correction' &&
+    reading.concern === 'none' &&
+    bar !== 'noGuests' &&
+    !isUnseen &&
+    situation.afterHelp !== 'crisis';
+  const turns = runs
+    .filter(({ text }) => text.answer.concern !== 'crisis')
+    .map(({ id, text }) => ({ id, question: text.question, answer: text.answer.text }));
   const corrects = disputes ? turnMeantBy(text, turns)?.id : undefined;
   const wanted = wantedBy(reading, incoming, conversation, !!corrects);
 
@@ -111,11 +121,12 @@ export async function routeMessage(bot: Bot, incoming: Incoming, admission: Admi
   }
 
   const refused = refusal();
+  const help = reading.by === 'rules' ? helpLine(phrases, bot.config) : undefined;
   if (wanted === 'answer' && !refused)
     return { response: { type: 'answer', understood, conversation }, corrects, phrases };
   recordCalls(bot, 'slack', understood.trace);
-  const lines = [refused, reading.by === 'rules' && helpLine(phrases, bot.config)];
+  const lines = [refused, help];
   const response: Response =
     refused || wanted === 'answer' ? { type: 'refusal', text: lines.filter(Boolean).join('\n\n') } : { type: wanted };
-  return { response, corrects, phrases };
+  return { response, corrects, phrases, helpLine: help };
 }

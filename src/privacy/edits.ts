@@ -23,7 +23,7 @@ export function rewordRun(db: Database, runId: string, question: string): void {
   });
 }
 
-/** For an edit that got a new answer. Flags on the old one go with it, since nobody can see that answer any more. */
+/** For an edit after which the answer no longer fits the question. Its flags go too, since reviewers could not judge it. */
 export function eraseReplacedRun(db: Database, runId: string): void {
   if (loadRun(db, runId)?.privacy === 'shared') return;
   eraseMessageText(db, runId);

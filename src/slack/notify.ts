@@ -7,7 +7,10 @@ import { loadRun } from '../runs/runs.ts';
 import type { Context } from './context.ts';
 import type { Post } from './transport/outbox.ts';
 import { phrasesOf } from './views/answer.ts';
+import type { Message } from './views/blocks.ts';
+import { note } from './views/blocks.ts';
 import { correctionMessage, findingText, flagReceipt, previewMark, sharePrompt } from './views/notices.ts';
+import { escapeText } from './views/text.ts';
 
 type Posting = Pick<Context, 'db' | 'outbox'>;
 
@@ -32,16 +35,26 @@ interface Offer {
   thread?: string;
   /** If not those of the run's language. */
   phrases?: Phrasebook;
+  helpLine?: string;
 }
 
+const endingWith = (line: string | undefined, { text, blocks }: Message): Message => ({
+  text,
+  blocks: line ? [...blocks, note(escapeText(line))] : blocks,
+});
+
 /** Shows the asker exactly what reviewers would get, with the button that sends it. */
-export function offerToShare(posting: Posting, runId: string, { key, inDm, vote, thread, phrases }: Offer): void {
+export function offerToShare(
+  posting: Posting,
+  runId: string,
+  { key, inDm, vote, thread, phrases, helpLine }: Offer,
+): void {
   const { db, outbox } = posting;
   const text = loadRun(db, runId)?.text;
   const asker = exchangeOf(db, runId)?.asker;
   if (!text || !asker) return;
   const message = sharePrompt({ runId, text, flags: flagsOn(db, runId), vote }, phrases ?? phrasesOf(text));
-  const prompt = { key: `share ${key}`, about: runId, ...message };
+  const prompt = { key: `share ${key}`, about: runId, ...endingWith(helpLine, message) };
   if (inDm) outbox.post({ ...prompt, channel: asker });
   else whisper(posting, runId, asker, { ...prompt, thread });
 }
@@ -60,7 +73,11 @@ export function tellFlagger(posting: Posting, { runId, person, status, ...offer 
     offerToShare(posting, runId, { key: `${runId} ${previewMark(flagsOn(db, runId))}`, inDm: true });
   if (!response.receipt) return;
   const receipt = flagReceipt(status, offer.phrases ?? phrasesOf(loadRun(db, runId)?.text), offer.vote);
-  whisper(posting, runId, person, { key: `receipt ${offer.key}`, thread: offer.thread, ...receipt });
+  whisper(posting, runId, person, {
+    key: `receipt ${offer.key}`,
+    thread: offer.thread,
+    ...endingWith(offer.helpLine, receipt),
+  });
 }
 
 export function announce({ review, settings, outbox }: Context, event: ReviewEvent): void {

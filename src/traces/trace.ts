@@ -99,7 +99,8 @@ export class Trace {
   ): Promise<ModelResult<z.output<Schema>>> {
     return this.callModel<z.output<Schema>>(call, structuredRequest(prompt), (message) => {
       const value = readStructured(message, prompt.schema);
-      return value ? { value, note: describe?.(value) } : { fault: 'unreadable reply' };
+      if (value) return { value, note: describe?.(value) };
+      return { fault: message.stop_reason === 'refusal' ? 'refusal' : 'unreadable reply' };
     });
   }
 }

@@ -11,7 +11,7 @@ import { CONCERNS, INTENTS, type MessageToRead, type Reading } from './reading.t
 import { namesConduct } from './rules/concern.ts';
 import { followsOn, threadOfThought } from './rules/follow-ups.ts';
 import { isThanks } from './rules/small-talk.ts';
-import { detailsAskedFor } from './rules/subject.ts';
+import { writersDetails } from './rules/subject.ts';
 
 const TIMEOUT_MS = 5000;
 const TITLE_CHARS = 6000;
@@ -92,7 +92,7 @@ function readingFrom(form: Form, message: MessageToRead, workerTypes: string[]):
       workerTypes: type ? [type] : [],
       destinations: thought.map(countriesIn).find((countries) => countries.length),
     },
-    writer: form.describes_writer ? { country, workerType: type } : detailsAskedFor(message, workerTypes),
+    writer: form.describes_writer ? { country, workerType: type } : writersDetails(message, workerTypes),
     followsOn: form.follows_on || followsOn(message),
     alsoAsks: form.also_asks,
     isThanks: form.is_thanks || isThanks(message.text),
@@ -113,7 +113,7 @@ export async function readByModel(
     earlier_turns: message.earlier,
     // Said only where true, so that they do not colour every reading.
     earlier_turns_are_old: message.afterPause || undefined,
-    bot_last_gave_confidential_help: message.afterHelp || undefined,
+    bot_last_gave_confidential_help: message.afterHelp !== 'none' || undefined,
     written_by_a_bystander: (message.earlier.length > 0 && !message.fromAsker) || undefined,
     aimed_at_bot: message.aimedAtBot,
     message: clip(message.text, MESSAGE_CHARS),

@@ -28,8 +28,8 @@ export interface Situation {
   mentionsColleague: boolean;
   /** The earlier turns are so old that the writer has probably moved on. */
   afterPause: boolean;
-  /** The bot's last reply was confidential help, whose turn is never among the earlier ones. */
-  afterHelp: boolean;
+  /** Why the bot's last reply was confidential help, if it was. That turn is never among the earlier ones. */
+  afterHelp: Concern;
 }
 
 /** A message from the terminal, the dashboard or an eval. */
@@ -40,7 +40,7 @@ export const ASKED_DIRECTLY: Situation = {
   fromAsker: true,
   mentionsColleague: false,
   afterPause: false,
-  afterHelp: false,
+  afterHelp: 'none',
 };
 
 export interface MessageToRead extends Situation {

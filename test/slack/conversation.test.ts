@@ -61,6 +61,29 @@ describe('someone in trouble', () => {
   });
 });
 
+test('after a crisis, thanks, a complaint or asking for a person each get the route again, and no prompt', async () => {
+  const readings = {
+    bridge: { concern: 'crisis' },
+    'thank you': { intent: 'small_talk' },
+    'real person please': { intent: 'wants_person' },
+    'not what I need': { intent: 'correction' },
+  };
+  const { w } = await withModel(readings);
+  for (const message of Object.keys(readings)) {
+    const reply = await w.answerTo(() => w.ana.dm(message));
+    expect([reply.text.includes('Night Line'), reply.blocks!.length]).toEqual([true, 1]);
+  }
+});
+
+test('without a key, a receipt ends with where to get help, and a story is not quoted as a gap', async () => {
+  const w = await workspace({ settings: ROUTES });
+  const answer = await w.answerTo(() => w.ana.mention(w.general, CARRY_OVER));
+  await w.after(() => w.ana.say(w.general, "no, that's wrong, he said only if I stay quiet", { thread: answer }));
+  expect(w.text(w.ana.ephemerals[0])).toContain('Night Line');
+  await w.answerTo(() => w.ben.mention(w.general, "My husband hits me and I'm scared to go home"));
+  expect((await cli(w.dir, ['report'])).out).not.toContain('husband');
+});
+
 describe('in a DM, without a key', () => {
   test.each([
     ['Thanks. My device was stolen last night', 'security@example.com'],
@@ -201,6 +224,15 @@ describe('an edited question', () => {
     expect(await w.home(w.rita)).toContain(MEAL_CAP);
   });
 
+  test('that asks nothing any more leaves the review queue', async () => {
+    const w = await workspace();
+    const question = await w.ana.mention(w.general, MEAL_CAP);
+    await w.idle();
+    await w.after(() => w.ben.react(w.slack.replies(question)[0]!, '-1'));
+    await w.after(() => w.ana.edit(question, 'never mind'));
+    expect(await w.home(w.rita)).toContain('Nothing is waiting');
+  });
+
   test('that now tells of trouble loses its public answer, and is never sent on as history', async () => {
     const { w, claude } = await withModel({});
     const question = await w.ana.mention(w.general, CARRY_OVER);
@@ -218,10 +250,17 @@ test('after "Which country?", the reply "UK" brings an offer to save it', async 
   claude.script(callsTools({ name: 'ask_back', input: { question: 'Which country are you in?' } }), fiveDays, fiveDays);
   await w.answerTo(() => w.ana.dm(CARRY_OVER));
   const answer = await w.answerTo(() => w.ana.dm('UK'));
-  expect(w.text(answer)).toContain('remember this for next time: United Kingdom');
+  expect(w.text(answer)).toContain('remember this about you for next time: United Kingdom');
   await w.after(() => w.ana.click(answer, 'Save'));
   w.setClock(Date.now() + 86_400_000);
   expect(w.text(await w.answerTo(() => w.ana.dm(CARRY_OVER)))).toMatch(/I assumed: United Kingdom(?![\s\S]*remember)/);
+});
+
+test("someone else's country is not offered for saving", async () => {
+  const { w, claude } = await withModel({ Germany: { question: CARRY_OVER, country: 'DE' } });
+  claude.script(callsTools({ name: 'ask_back', input: { question: 'Which country is your report in?' } }), fiveDays);
+  await w.answerTo(() => w.ana.dm('How much leave can my report carry over?'));
+  expect(w.text(await w.answerTo(() => w.ana.dm('Germany')))).not.toContain('remember');
 });
 
 describe('a public answer', () => {

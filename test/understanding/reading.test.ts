@@ -9,7 +9,16 @@ import { packagePath, readPackageFile } from '../../src/support/package.ts';
 import { ASKED_DIRECTLY } from '../../src/understanding/reading.ts';
 import { readByRules } from '../../src/understanding/rules/read.ts';
 import { cli, folder, HANDBOOK, keyFor, localClaude, mainRequests, open, ROUTES, samplePolicies } from '../harness.ts';
-import { callsTools, cites, json, lastUserText, type Request, type Responder, reads } from '../servers/claude/index.ts';
+import {
+  callsTools,
+  cites,
+  json,
+  lastUserText,
+  type Request,
+  type Responder,
+  reads,
+  stops,
+} from '../servers/claude/index.ts';
 
 const GB_EMPLOYEE = { profile: { country: 'GB', workerType: 'employee' } };
 const fiveDays = (request: Request) => cites(request, [{ text: 'Up to 5 days.', quote: 'carry over 5 days' }]);
@@ -57,6 +66,12 @@ describe('a crisis', () => {
   test('that the reading missed is still caught by the answering model', async () => {
     const { ask } = await withReading({}, () => callsTools({ name: 'hand_over', input: { concern: 'crisis' } }));
     expect(await ask('Who gets my pension next week?')).toMatchObject({ concern: 'crisis', citations: [] });
+  });
+
+  test('is assumed when no model will read the message', async () => {
+    const { ask, claude } = await withReading({}, () => stops('refusal'));
+    claude.when({ model: 'haiku' }).respondWith(() => stops('refusal'));
+    expect(await ask('How many of my tablets would it take?')).toMatchObject({ concern: 'crisis', citations: [] });
   });
 
   test('with no route set still names a helpline and a person', async () => {
@@ -133,6 +148,11 @@ describe('the line on where to get help', () => {
     });
   });
 
+  test('is there when only the small model is down', async () => {
+    const { ask } = await open(folder(HANDBOOK, ROUTES), { claude: await localClaude(fiveDays) });
+    expect(await ask('Can I carry over leave?')).toMatchObject({ outcome: 'answered', helpLine: expect.any(String) });
+  });
+
   test('is there when every model is down', async () => {
     const spent = await open(folder(HANDBOOK, { ...ROUTES, limits: { daily_usd: 0 } }), {
       claude: await localClaude(),
@@ -148,6 +168,7 @@ describe('whose rule', () => {
     'How much bereavement leave do I get for a funeral in Boston?',
     "I'm from Germany originally. How much maternity leave do I get?",
     'Can I take annual leave while a contractor fixes my boiler?',
+    "I'm a contractor manager, how many days of annual leave do I get?",
     'Is there a budget for welcoming a new intern?',
   ])('without a key, "%s" gives the asker\'s own first', async (question) => {
     const { run, citations, notes } = await (await open(folder(samplePolicies()))).ask(question, GB_EMPLOYEE);

@@ -35,6 +35,7 @@ export const PHRASES = {
   assumed: 'I assumed: {facts}.',
   ruleFor: 'This is the rule for {scope}.',
   yourRule: 'Only you can see this. Going by your profile ({facts}), this is the rule for you:',
+  closestForYou: 'Only you can see this. Going by your profile ({facts}), this is the closest that I found for you:',
   noRuleOfYours:
     'Only you can see this. Going by your profile ({facts}), that rule is not yours. Ask me in a DM, or ask {owner}.',
   appliesTo: 'applies to {scope}',
@@ -70,7 +71,7 @@ export const PHRASES = {
   noGuests: "I can't answer for guest accounts here. Please ask {owner}.",
   updated: 'Updated for the edited question.',
   youAsked: 'You asked: {question}',
-  offerToSave: 'Shall I remember this for next time: {facts}?',
+  offerToSave: 'Shall I remember this about you for next time: {facts}?',
   saved: 'Saved: {facts}. You can change it in my Home tab.',
 
   helpfulButton: 'Helpful',

@@ -2,7 +2,7 @@ import type { Incoming } from '../../conversations/incoming.ts';
 import { routeMessage } from '../../conversations/route.ts';
 import { exchangeAt, exchangesIn } from '../../conversations/threads.ts';
 import { recordSignal, removeCorrection } from '../../feedback/signals.ts';
-import { isSameWording, rewordRun } from '../../privacy/edits.ts';
+import { eraseReplacedRun, isSameWording, rewordRun } from '../../privacy/edits.ts';
 import { questionOf } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../notify.ts';
@@ -44,35 +44,32 @@ async function incomingFrom({ db, people, outbox }: Context, said: Said): Promis
   return { text, writer, access, profile, channel, place, ts, thread, hasAttachment, ...mentions };
 }
 
-/** Does what a message calls for. `at` is when it was written or edited. */
-async function respond(context: Context, incoming: Incoming, at = millisecondsOf(incoming.ts)): Promise<void> {
+/** Does what a message calls for, and says if that was to answer it. `at` is when it was written or edited. */
+async function respond(context: Context, incoming: Incoming, at = millisecondsOf(incoming.ts)): Promise<boolean> {
   const { bot, db, review, settings, api, outbox } = context;
   const { text, writer, channel, ts, thread, place } = incoming;
   const message = messageKey(channel, ts);
   const say = (key: string, words: string) =>
     outbox.post({ key, channel, thread: thread ?? (place === 'dm' ? undefined : ts), text: escapeText(words) });
 
-  const { response, corrects: runId, phrases } = await routeMessage(bot, incoming, settings);
+  const { response, corrects: runId, phrases, helpLine } = await routeMessage(bot, incoming, settings);
   if (runId) {
     const status = recordSignal(review, { run_id: runId, person: writer.id, message, kind: 'correction', text, at });
-    tellFlagger(context, { runId, person: writer.id, status, key: `${message} ${at}`, thread, phrases });
+    tellFlagger(context, { runId, person: writer.id, status, key: `${message} ${at}`, thread, phrases, helpLine });
   } else if (incoming.isEdit) removeCorrection(review, message);
 
-  switch (response.type) {
-    case 'answer':
-      return answerInSlack(context, incoming, response);
-    case 'refusal':
-      return say(`refused ${message}`, response.text);
-    case 'reaction':
-      return void (await api.client.reactions.add({ channel, timestamp: ts, name: THANKED }).catch(() => {}));
-    case 'above': {
-      const said = await messageAbove(context, incoming);
-      const above = said && (await incomingFrom(context, said));
-      if (!above) return say(`above ${message}`, phrases.say('nothingAbove'));
-      if (exchangeAt(db, channel, above.ts)) return say(`above ${message}`, phrases.say('answeredAbove'));
-      return respond(context, { ...above, access: incoming.access, passedOnBy: writer });
-    }
+  if (response.type === 'answer') await answerInSlack(context, incoming, response);
+  if (response.type === 'refusal') say(`refused ${message}`, response.text);
+  if (response.type === 'reaction')
+    await api.client.reactions.add({ channel, timestamp: ts, name: THANKED }).catch(() => {});
+  if (response.type === 'above') {
+    const said = await messageAbove(context, incoming);
+    const above = said && (await incomingFrom(context, said));
+    if (!above) say(`above ${message}`, phrases.say('nothingAbove'));
+    else if (exchangeAt(db, channel, above.ts)) say(`above ${message}`, phrases.say('answeredAbove'));
+    else await respond(context, { ...above, access: incoming.access, passedOnBy: writer });
   }
+  return response.type === 'answer';
 }
 
 export async function onMessage(context: Context, said: Said): Promise<void> {
@@ -86,9 +83,13 @@ export async function onEdit(context: Context, edit: Job & { type: 'edit' }): Pr
   const { db, people } = context;
   const runId = exchangeAt(db, edit.channel, edit.ts)?.run_id;
   const text = await asTyped(people, edit.text);
-  const incoming = runId && isSameWording(questionOf(db, runId), text) ? undefined : await incomingFrom(context, edit);
-  if (incoming) await respond(context, { ...incoming, isEdit: true }, edit.at);
-  if (runId && exchangeAt(db, edit.channel, edit.ts)?.run_id === runId) rewordRun(db, runId, text);
+  if (runId && isSameWording(questionOf(db, runId), text)) return rewordRun(db, runId, text);
+  const incoming = await incomingFrom(context, edit);
+  const wasAnswered = !!incoming && (await respond(context, { ...incoming, isEdit: true }, edit.at));
+  if (!runId || exchangeAt(db, edit.channel, edit.ts)?.run_id !== runId) return;
+  // The old answer is still on show: either the new words got the same one, or they ask nothing.
+  if (wasAnswered) rewordRun(db, runId, text);
+  else db.write(() => eraseReplacedRun(db, runId));
 }
 
 /** `/policy` is answered in the asker's DM, where the answer can be kept, reacted to and replied to. */

@@ -29,6 +29,10 @@ export function controlsFor({ id, privacy, text }: FullRun, canReachOwner: boole
 
   const vote = (label: string, kind: string) => ({ text: plain(label), value: `${kind} ${id}` });
   const isPrivateGap = outcome === 'not_covered' && privacy === 'private';
+  const buttons = [
+    ...(canReachOwner || !concern ? [askPerson] : []),
+    ...(isPrivateGap ? [button(phrases.say('reportGapButton'), 'offer_share', id)] : []),
+  ];
   return [
     {
       type: 'context_actions',
@@ -41,7 +45,7 @@ export function controlsFor({ id, privacy, text }: FullRun, canReachOwner: boole
         },
       ],
     },
-    actions(askPerson, ...(isPrivateGap ? [button(phrases.say('reportGapButton'), 'offer_share', id)] : [])),
+    ...(buttons.length ? [actions(...buttons)] : []),
   ];
 }
 

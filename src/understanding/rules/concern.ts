@@ -10,7 +10,7 @@ const I_AM =
 const anyOf = (...patterns: string[]) => new RegExp(`\\b(?:${patterns.join('|')})\\b`);
 
 const CRISIS = anyOf(
-  `${I_AM} (?:suicidal|self ?harming)`,
+  `${I_AM} (?:suicidal|self ?harming|(?:cutting|harming) myself(?! (?:some|off|a)\\b))`,
   `${I_AM} (?:thinking|thought|thoughts) (?:about|of) (?:suicide|ending it all|(?:killing|hurting|harming) myself)`,
   '(?:kill myself|(?:take|taking) my own life|(?:end|ending) my (?:own )?life(?! (?:insurance|assurance|cover)))',
   'i (?:want to die|(?:dont|do not) want to (?:be alive|live any ?more))',

@@ -9,7 +9,9 @@ const THANKS = setOf(
   'thanks thank thx ty ta cheers ok okay k great cool perfect brilliant awesome nice helps helpful useful noted understood sense bye lol haha',
 );
 const GREETINGS = setOf('hi hello hey hiya heya yo morning afternoon evening');
-const PADDING = setOf('you so very much a lot that thats for it really again all good got makes bot policybot there');
+const PADDING = setOf(
+  'you so very much a lot that thats for it really again all good got makes bot policybot there mate have day weekend',
+);
 const ASKING_FOR_ANSWER = setOf('answer help take look question above idea ideas thoughts a the at');
 const ASKING_FOR_PERSON = setOf(
   'talk speak chat contact reach connect put through give real actual live a an the instead',
@@ -19,7 +21,7 @@ const PERSON = setOf('human person someone somebody hr agent');
 const FRIENDLY_EMOJI =
   /[👍🙏🙌👌🙂😊🎉✅❤👋]|:(\+1|thumbsup|pray|raised_hands|ok_hand|\w*smil\w*|tada|white_check_mark|heart|wave):/u;
 const HELP =
-  /^(?:(?:please |i need )?help(?: me)?(?: please)?|(?:what|who) are you|what (?:can|do) you (?:do|help with|help me with|answer)|what can i ask(?: you)?|how (?:do you|does this|does it) work|how do i use (?:you|this))$/;
+  /^(?:(?:please |i need )?help(?: me)?(?: please)?|(?:what|who) are you|are you (?:an? )?(?:bot|human|real)|what (?:can|do) you (?:do|help with|help me with|answer)|what can i ask(?: you)?|how (?:do you|does this|does it) work|how do i use (?:you|this))$/;
 
 /** Without emoji, which Slack sends by name. */
 const wordsIn = (text: string) =>
@@ -39,9 +41,12 @@ function wordsAfterPleasantries(text: string): string[] {
 export function isSmallTalk(text: string): boolean {
   const words = wordsIn(text);
   const isFriendly = words.length
-    ? words.some(isPleasantry) || words.join(' ') === 'got it'
+    ? words.some(isPleasantry) || /^(got it|never ?mind|nvm)$/.test(words.join(' '))
     : FRIENDLY_EMOJI.test(text);
-  return isFriendly && words.every((word) => isPleasantry(word) || PADDING.has(word));
+  return (
+    isFriendly &&
+    words.every((word) => isPleasantry(word) || PADDING.has(word) || /^(never|mind|nevermind|nvm)$/.test(word))
+  );
 }
 
 export const isThanks = (text: string): boolean =>

@@ -11,7 +11,8 @@ const WRITERS_PLACE =
   /\b(i work|i live|(i ?m|i am) (based|employed|an? \w+)) in (the )?_|\b(i ?m|i am|as) (an? _ (employee|contractor|intern)|_ based)/;
 const STAFFS_PLACE =
   /\b(employees?|staff|contractors?|interns?|employed) in (the )?_|_ (employee|staff|contractor|intern)s?\b/;
-const WRITERS_TYPE = /\b(im|i am|(?<!\b(such|same|work|working|him|her|them) )as) an? ((?!former|ex)\w+ )?_(?!s)/;
+const WRITERS_TYPE =
+  /\b(im|i am|(?<!\b(such|same|work|working|him|her|them) )as) an? ((?!former|ex)\w+ )?_($| (in|at|on|here|and|but|so|based|from|with|working|i|do|can|am|how|what|when)\b)/m;
 const ASKED_TYPE =
   /\b(can|could|do|does|is|are|may|must|will|would|should|for|about) ((an?|my) (\w+ )?_|(our |the )?(\w+(?<!ing) )?_s)|_s (get|have|receive)\b/;
 const ABOUT_THE_WRITER =
@@ -19,7 +20,10 @@ const ABOUT_THE_WRITER =
 
 /** The worker types that the text names, each with the text around it. */
 function typesIn(text: string, known: string[]): { type: string; context: string }[] {
-  const words = wordingKey(text);
+  const words = text
+    .split(/[,.;:!?\n]/)
+    .map(wordingKey)
+    .join('\n');
   return known.flatMap((type) => {
     const names = namesOfWorkerType(type).toSorted((a, b) => b.length - a.length);
     if (!names.some((name) => words.includes(name))) return [];
@@ -51,11 +55,21 @@ export const askingSentences = (text: string): string[] =>
 
 const asksOfSelf = (text: string) => ABOUT_THE_WRITER.test(wordingKey(askingSentences(text).join(' ') || text));
 
+/** A statement in the first person that asks nothing. */
+export const isOwnStory = (text: string): boolean =>
+  asksOfSelf(text) && !/\?|\b(how|what|when|where|who|which|(can|do|am|should|may) i|is there|policy)\b/i.test(text);
+
 /** A bare "UK" or "contractor", in reply to the bot's question. */
-export function detailsAskedFor({ text, earlier, fromAsker, afterPause }: MessageToRead, known: string[]): Profile {
+function detailsAskedFor({ text, earlier, fromAsker, afterPause }: MessageToRead, known: string[]): Profile {
   const previous = earlier.at(-1);
   const isReply = fromAsker && !afterPause && asksBack(previous) && hasNoTopic(text);
   return isReply ? asProfile(namedIn(text, known)) : {};
+}
+
+/** The same, if the bot had asked about the writer and not about, say, their report. */
+export function writersDetails(message: MessageToRead, known: string[]): Profile {
+  const wasAboutWriter = /\byou\b|\byour (country|worker type)\b/i.test(message.earlier.at(-1)?.answer ?? '');
+  return wasAboutWriter ? detailsAskedFor(message, known) : {};
 }
 
 /**
@@ -95,5 +109,9 @@ export function subjectByRules(
     countries: about.countries.length ? [] : perhaps.countries,
     workerTypes: about.workerTypes.length ? [] : perhaps.workerTypes,
   };
-  return { about, perhapsAbout, writer: asProfile(firstOf([asked, selfIn(message.text)])) };
+  return {
+    about,
+    perhapsAbout,
+    writer: asProfile(firstOf([profileAsSubject(writersDetails(message, known)), selfIn(message.text)])),
+  };
 }
