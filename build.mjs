@@ -11,7 +11,7 @@ const common = { bundle: true, format: 'esm', platform: 'node', target: 'node20.
 rmSync('dist', { recursive: true, force: true });
 await build({
   ...common,
-  entryPoints: { main: 'src/cli/main.ts', worker },
+  entryPoints: { main: 'src/cli/main.ts', worker, keeper: 'src/store/keeper-thread.ts' },
   // As deep as the folders of src/, so that both find the package's files in the same way.
   outdir: 'dist/bin',
   splitting: true,

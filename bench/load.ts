@@ -4,7 +4,7 @@ import { cpSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
-import { openDatabase } from '../src/store/database.ts';
+import { openDatabase } from '../src/store/open.ts';
 import { groupBy, quantile } from '../src/support/lists.ts';
 import { packagePath } from '../src/support/package.ts';
 import { callsTools, fails, startClaude } from '../test/servers/claude/index.ts';

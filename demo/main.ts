@@ -12,19 +12,20 @@ const [givenData] = process.argv.slice(2);
 const data = givenData ?? packagePath('data/demo');
 if (!givenData) rmSync(data, { recursive: true, force: true });
 
-const slack = await startSlack();
+// The bot starts "last week", so that moving the clock to today brings the weekly report due.
+let clockOffset = -WEEK_MS;
+const now = () => Date.now() + clockOffset;
+const slack = await startSlack({ now });
 const [ana, ben, rita, omar] = slack.addPeople('Ana', 'Ben', 'Rita', 'Omar');
 const general = slack.addChannel({ name: 'general', members: [ana, ben, rita, omar] });
 slack.addChannel({ id: 'CREVIEW', name: 'policy-review', private: true, members: [rita, omar] });
 const reports = slack.addChannel({ id: 'CREPORT', name: 'people-team', members: [rita, omar] });
 
-// The bot starts "last week", so that moving its clock to today brings the weekly report due.
-let clockOffset = -WEEK_MS;
 const folders = { policies: packagePath('policies'), evals: packagePath('evals'), data };
 const project = await openProject(folders, {
   dir: packagePath('demo'),
   variables: slack.variables(),
-  now: () => Date.now() + clockOffset,
+  now,
 });
 const quiet = () => {};
 const bot = await startServing(project, {

@@ -6,9 +6,18 @@ export const TABLES: Record<string, [folder: string, row: string]> = {
   runs: ['runs', 'The figures of one run. They outlive its text.'],
   spans: ['runs', 'One step of a run, without its text.'],
   run_questions: ['runs', "A run's question. A `topic` marks it as a gap."],
-  run_texts: ['runs', "The rest of a run's text, as JSON: earlier turns, the answer and each span's detail."],
+  run_texts: [
+    'runs',
+    "The rest of a run's text, as JSON: earlier turns, the answer and each span's detail. `padding` keeps it on pages that SQLite never copies.",
+  ],
   spending: ['claude', 'What models have cost on one day, for the daily cap.'],
   glossary: ['policies', 'A word that a reviewer taught search.'],
+  known_documents: ['policies', 'A document that has been indexed, and the last restriction that it was seen with.'],
+  served_folder: [
+    'policies',
+    'The policy folder that was last served. Commands on other folders leave `known_documents` alone.',
+  ],
+  permalinks: ['conversations', 'A message in a channel whose text has expired, and its run.'],
   turns: [
     'conversations',
     'Where in Slack a run was asked and answered. An edit leaves the old row `replaced_by` the new run.',

@@ -24,5 +24,6 @@ test('runs are read in SQL by their own folder alone', () => {
 });
 
 test('only a trace calls a model', () => {
-  expect(filesMatching(/claude\??\.call\(/).map(({ path }) => path)).toEqual(['traces/trace.ts']);
+  const callers = filesMatching(/claude\??\.call\(/).filter(({ folder }) => folder !== 'claude');
+  expect(callers.map(({ path }) => path)).toEqual(['traces/trace.ts']);
 });

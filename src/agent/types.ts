@@ -76,6 +76,8 @@ export interface Contacts {
 
 export interface AgentConfig extends Contacts {
   claude?: Claude;
+  /** Why Anthropic keeps refusing our requests, if it does. */
+  claudeRefusal?(): string | undefined;
   model: string;
   smallModel: string;
   effort: 'low' | 'medium' | 'high' | 'xhigh' | 'max';

@@ -6,6 +6,7 @@ import { workerTypeSchema } from '../policies/worker-types.ts';
 import { daySchema } from '../support/dates.ts';
 import { describeIssues } from '../support/errors.ts';
 import { VERSION } from '../support/package.ts';
+import type { CommonOptions } from './project.ts';
 import { openProject, type Project } from './project.ts';
 
 const parsedBy = (schema: z.ZodType) => (text: string) => {
@@ -27,14 +28,16 @@ const upTo = (most: number) => parsedBy(amount.int().max(most));
 function runs<Module>(
   load: () => Promise<Module>,
   pick: (module: Module) => (project: Project, options: never, ...args: never[]) => unknown,
+  needs: Pick<CommonOptions, 'needsDatabase'> = {},
 ) {
   return async function (this: Command) {
     const options = this.optsWithGlobals();
-    const [module, project] = await Promise.all([load(), openProject(options)]);
+    const [module, project] = await Promise.all([load(), openProject({ ...options, ...needs })]);
+    const run = async () => pick(module)(project, options as never, ...(this.processedArgs as never[]));
     try {
-      process.exitCode = Number(
-        (await pick(module)(project, options as never, ...(this.processedArgs as never[]))) ?? 0,
-      );
+      // The second try finds the index damaged as it starts, and builds it again.
+      const exit = await run().catch((error) => (project.bot.library.index.isDamaged ? run() : Promise.reject(error)));
+      process.exitCode = Number(exit ?? 0);
     } finally {
       await project.close();
     }
@@ -98,12 +101,12 @@ function addSetup(program: Command): void {
     .command('backup')
     .description('copy the database, also while serving')
     .argument('[file]', 'a new file (default: named by the time)')
-    .action(runs(data, (m) => m.backup));
+    .action(runs(data, (m) => m.backup, { needsDatabase: true }));
   program
     .command('forget')
     .description('erase all that is held on a person')
     .argument('<member-id>', 'their Slack id, such as U0123ABCD')
-    .action(runs(data, (m) => m.forget));
+    .action(runs(data, (m) => m.forget, { needsDatabase: true }));
 }
 
 function addAnswers(program: Command): void {

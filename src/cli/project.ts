@@ -1,17 +1,19 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { type AgentName, usesModel } from '../agent/agents.ts';
 import { dailyBudget } from '../claude/budget.ts';
 import { connectToClaude } from '../claude/client.ts';
+import { watchRefusals } from '../claude/refusals.ts';
 import type { Bot } from '../conversations/bot.ts';
 import { today } from '../conversations/bot.ts';
 import { reviewerIn, type Viewer } from '../conversations/visibility.ts';
 import type { EvalOptions } from '../evals/runner.ts';
 import { addedTerms } from '../policies/company-terms.ts';
 import { type IndexLocation, openIndex } from '../policies/indexing/index-file.ts';
-import { refreshIndex } from '../policies/indexing/refresh.ts';
+import { refreshLibrary } from '../policies/indexing/watch.ts';
 import { Library } from '../policies/library.ts';
-import { documentSources } from '../policies/sources/all.ts';
-import { openDatabase } from '../store/database.ts';
+import { rememberRestrictions } from '../policies/restrictions.ts';
+import { databasePath, openDatabase } from '../store/open.ts';
 import { InputError } from '../support/errors.ts';
 import { count, didYouMean } from '../support/text.ts';
 import { warn } from './output/terminal.ts';
@@ -26,6 +28,8 @@ export interface CommonOptions {
   data?: string;
   audience?: string[];
   json?: boolean;
+  /** For commands that would only seem to succeed on a new, empty one. */
+  needsDatabase?: boolean;
 }
 
 export interface Project extends IndexLocation {
@@ -61,16 +65,29 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     policiesDir: options.policies ?? join(dir, 'policies'),
     dataDir: options.data ?? join(dir, 'data'),
   };
+  if (options.needsDatabase && !existsSync(databasePath(location.dataDir))) {
+    throw new InputError(
+      `There is no database at ${databasePath(location.dataDir)}. Run this in policybot's folder, or name its data folder with --data.`,
+    );
+  }
   const db = openDatabase(location.dataDir);
   const index = openIndex(location);
   const companyTerms = () => [...settings.glossary, ...addedTerms(db)];
-  const library = new Library(index, { audiences, handbookUrl: settings.handbook_url, companyTerms });
+  const library = new Library(index, {
+    audiences,
+    handbookUrl: settings.handbook_url,
+    companyTerms,
+    rememberRestrictions: (documents) => rememberRestrictions(db, resolve(location.policiesDir), documents),
+  });
 
   const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = environment;
   const { steps, seconds, tokens, daily_usd } = settings.limits;
   const budget = dailyBudget(db, daily_usd, () => today(bot));
   const exportsSpans = environment.OTEL_EXPORTER_OTLP_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
   const exporter = exportsSpans ? (await import('../runs/otlp.ts')).startExporter() : undefined;
+  const watched = apiKey
+    ? watchRefusals(connectToClaude({ apiKey, baseURL, prices: settings.prices }, budget))
+    : undefined;
   const bot: Bot = {
     db,
     library,
@@ -79,7 +96,8 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     timeZone: settings.time_zone,
     exportRun: exporter?.send,
     config: {
-      claude: apiKey ? connectToClaude({ apiKey, baseURL, prices: settings.prices }, budget) : undefined,
+      claude: watched?.claude,
+      claudeRefusal: watched?.refusal,
       model: settings.model,
       smallModel: settings.small_model,
       effort: settings.effort,
@@ -102,7 +120,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     evalOptions: { trials, concurrency, maxCost, timeoutMinutes, judgeModel: settings.judge_model },
     async close() {
       await exporter?.flush().catch(() => warn('Spans could not be sent to the OpenTelemetry collector.'));
-      index.close();
+      library.index.close();
       db.close();
     },
   };
@@ -116,8 +134,13 @@ export function requirePolicies({ bot, policiesDir }: Project): void {
 }
 
 export async function indexPolicies(project: Project): Promise<void> {
-  await refreshIndex(project.bot.library.index, documentSources(project));
+  await refreshLibrary(project.bot.library, project);
   requirePolicies(project);
+}
+
+/** For commands that show stored text: what has been restricted since is hidden, even if no bot is running to see it. */
+export async function noteRestrictions({ bot, policiesDir, dataDir }: Project): Promise<void> {
+  if (existsSync(policiesDir)) await refreshLibrary(bot.library, { policiesDir, dataDir });
 }
 
 /** Brings the index up to date, and warns of each file that is left out. */

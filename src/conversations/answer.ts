@@ -5,9 +5,11 @@ import { topicOf } from '../policies/search/query.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import type { Access, Hit } from '../policies/types.ts';
 import type { Audiences, FullRun, Run, Source } from '../runs/run.ts';
+import { mergeAudiences } from '../runs/run.ts';
 import { saveRun } from '../runs/runs.ts';
 import { InputError } from '../support/errors.ts';
 import { newId } from '../support/ids.ts';
+import { unique } from '../support/lists.ts';
 import { clip, whole } from '../support/text.ts';
 import { Trace } from '../traces/trace.ts';
 import { ASKED_DIRECTLY, type Profile, type Reading, type Situation, type Turn } from '../understanding/reading.ts';
@@ -15,7 +17,6 @@ import { isOwnStory } from '../understanding/rules/subject.ts';
 import { understand } from '../understanding/understand.ts';
 import { type Bot, today } from './bot.ts';
 import { buildOf } from './build.ts';
-import { mergeAudiences } from './visibility.ts';
 
 export const MAX_QUESTION_CHARS = 4000;
 
@@ -28,6 +29,8 @@ export interface Ask {
   situation?: Partial<Situation>;
   /** Those that the question or its earlier turns are restricted to already. */
   audiences?: Audiences;
+  /** The documents that those drew on. */
+  documents?: string[];
   /** The day whose rules apply, if not today. */
   on?: string;
   isPrivate?: boolean;
@@ -108,6 +111,7 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
       history: task.history,
       answer,
       language: reading.language,
+      documents: unique([...retrieval.passages.map(({ document }) => document.path), ...(ask.documents ?? [])]),
       profile: { country: subject.countries[0], workerType: subject.workerTypes[0] },
       topic: isGap ? topicOf(retrieval.firstSearch().concepts) : undefined,
     },

@@ -64,7 +64,7 @@ export function conversationBefore(bot: Bot, incoming: Incoming): Conversation {
   const wasAnswered = !!incoming.isEdit && !!exchangeAt(bot.db, channel, incoming.ts);
   return {
     runs,
-    earlier: historyFrom(bot.library, runs, incoming.access),
+    earlier: historyFrom(runs, incoming.access),
     isUnseen: inChannel && runs.length > 0 && runs.every(isHelp),
     situation: {
       aimedAtBot: !inChannel || !!incoming.mentionsBot || !!incoming.passedOnBy || wasAnswered,

@@ -83,6 +83,7 @@ export function replyTo(
   const ask = {
     ...askOf(incoming, { ...conversation, earlier }),
     audiences: earlier.audiences,
+    documents: earlier.documents,
     isPrivate: place !== 'public' || earlier.isPrivate,
     figuresOnly: !isKept,
     alongside,

@@ -7,7 +7,7 @@ import { type Ask, problemWithQuestion, readMessage, recordCalls, type Understoo
 import type { Bot } from './bot.ts';
 import { type Conversation, conversationBefore, type Incoming } from './incoming.ts';
 import { type GuestSettings, isServed } from './people.ts';
-import { runsAskedBy } from './threads.ts';
+import { questionsAskedBetween } from './threads.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -50,7 +50,9 @@ export const makesTurn = ({ intent, concern }: Reading): boolean =>
 function barTo({ db, now }: Bot, { writer, passedOnBy }: Incoming, { guests, questionsPerHour }: Admission) {
   const asker = passedOnBy ?? writer;
   if (!isServed(asker, guests)) return 'noGuests';
-  return runsAskedBy(db, writer.id, now() - HOUR_MS).length >= questionsPerHour ? 'tooOften' : undefined;
+  return questionsAskedBetween(db, writer.id, now() - HOUR_MS, now() + HOUR_MS) >= questionsPerHour
+    ? 'tooOften'
+    : undefined;
 }
 
 /** A message aimed at the bot is never met with silence. Others' talk in its threads is, unless it asks something. */

@@ -1,5 +1,4 @@
 import { withoutMarkers } from '../agent/types.ts';
-import type { Library } from '../policies/library.ts';
 import type { Access } from '../policies/types.ts';
 import type { Audiences, FullRun, RunText } from '../runs/run.ts';
 import { loadRun } from '../runs/runs.ts';
@@ -11,11 +10,11 @@ import { mayView, reviewerIn } from './visibility.ts';
 const TURNS_REPLAYED = 4;
 const ANSWER_CHARS = 1500;
 
-/** Where a run was asked and answered. `thread` is null at the top of a DM; `asker` once they are forgotten. */
+/** Where a run was asked and answered. `thread` is null at the top of a DM. */
 export interface Exchange {
   run_id: string;
   at: number;
-  asker: string | null;
+  asker: string;
   channel: string;
   thread: string | null;
   question_ts: string;
@@ -82,22 +81,20 @@ export interface History {
   runIds: string[];
   isPrivate: boolean;
   audiences: Audiences;
+  documents: string[];
 }
 
-export const NO_HISTORY: History = { turns: [], runIds: [], isPrivate: false, audiences: [] };
+export const NO_HISTORY: History = { turns: [], runIds: [], isPrivate: false, audiences: [], documents: [] };
 
 /** Only questions and answers are replayed: never a disclosure, nor what this reader could not be given today. */
-export function historyFrom(library: Library, earlier: FullRun[], access: Access): History {
-  const mayRepeat = ({ outcome, audiences, text }: FullRun) => {
-    const sinceRestricted = library.audiencesOf(text.answer.citations.map(({ doc }) => doc));
-    const isReadable = mayView(reviewerIn(access.audiences), { audiences: [...audiences, ...sinceRestricted] });
-    return outcome !== 'handed_over' && isReadable;
-  };
-  const runs = earlier.filter(mayRepeat);
+export function historyFrom(earlier: FullRun[], access: Access): History {
+  const reader = reviewerIn(access.audiences);
+  const runs = earlier.filter(({ outcome, audiences }) => outcome !== 'handed_over' && mayView(reader, { audiences }));
   return {
     runIds: runs.map(({ id }) => id),
     isPrivate: runs.some(({ privacy }) => privacy !== 'public'),
     audiences: runs.flatMap((run) => run.audiences),
+    documents: runs.flatMap(({ text }) => text.documents),
     turns: runs.map(({ text }) => ({
       question: text.question,
       answer: clip(withoutMarkers(text.answer.text), ANSWER_CHARS),
@@ -116,9 +113,40 @@ export const earlierRunsOf = (db: Database, runId: string): string[] =>
 export const runsRepeating = (db: Database, runId: string): string[] =>
   db.column('SELECT run_id FROM run_history WHERE earlier_run = ?', runId);
 
-export const runsAskedBy = (db: Database, person: string, since = 0): string[] =>
-  db.column('SELECT run_id FROM turns WHERE asker = ? AND at >= ? ORDER BY at DESC', person, since);
+export const runsAskedBy = (db: Database, person: string): string[] =>
+  db.column('SELECT run_id FROM turns WHERE asker = ? ORDER BY at DESC', person);
 
-export function unlinkAsker(db: Database, runId: string): void {
-  db.run('UPDATE turns SET asker = NULL WHERE run_id = ?', runId);
+export const questionsAskedBetween = (db: Database, person: string, from: number, to: number): number =>
+  db.value('SELECT count(*) FROM turns WHERE asker = ? AND at BETWEEN ? AND ?', person, from, to) ?? 0;
+
+/** The runs of older exchanges, a page at a time. */
+export function* exchangesBefore(db: Database, cutoff: number): Generator<string[]> {
+  const sql = 'SELECT run_id, at FROM turns WHERE run_id > ? ORDER BY run_id LIMIT 500';
+  for (let page = db.all<Exchange>(sql, ''); page.length; page = db.all(sql, page.at(-1)?.run_id))
+    yield page.filter(({ at }) => at < cutoff).map(({ run_id }) => run_id);
 }
+
+export function redateExchange(db: Database, runId: string, at: number): void {
+  db.run('UPDATE turns SET at = ? WHERE run_id = ?', at, runId);
+}
+
+/** Even without the asker's id, a DM's channel would say who they are. */
+export function deleteExchange(db: Database, runId: string): void {
+  db.run('DELETE FROM turns WHERE run_id = ?', runId);
+}
+
+/** Once its text has expired. A link to a message in a channel still finds the run's figures. */
+export function retireExchange(db: Database, runId: string): void {
+  db.run(
+    `INSERT OR IGNORE INTO permalinks (channel, ts, run_id)
+     SELECT channel, value, run_id FROM turns, json_each(json_array(question_ts, answer_ts))
+     WHERE run_id = ? AND channel NOT LIKE 'D%' AND replaced_by IS NULL AND value IS NOT NULL`,
+    runId,
+  );
+  deleteExchange(db, runId);
+}
+
+/** The run whose question or answer is this message. */
+export const runAtMessage = (db: Database, channel: string, ts: string): string | undefined =>
+  exchangeAt(db, channel, ts)?.run_id ??
+  db.value('SELECT run_id FROM permalinks WHERE channel = ? AND ts = ?', channel, ts);

@@ -3,7 +3,6 @@ import { eachRun, type RunFilter } from '../runs/queries.ts';
 import type { Audiences, Privacy, Run, RunFigures } from '../runs/run.ts';
 import { loadRun } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { uniqueBy } from '../support/lists.ts';
 
 export interface Viewer {
   audiences: string[];
@@ -23,12 +22,6 @@ export function mayView(
   const isOpen = privacy === 'public' || (privacy === 'shared' && viewer.seesShared);
   return isOpen && audiences.every((audience) => isInAudience(audience, viewer.audiences));
 }
-
-export const mergeAudiences = (audiences: Audiences): Audiences =>
-  uniqueBy(
-    audiences.filter((audience) => audience.length),
-    String,
-  ).sort();
 
 export type ViewedRun = Run & { withheld?: string };
 

@@ -7,6 +7,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { getCookie, setCookie } from 'hono/cookie';
 import { secureHeaders } from 'hono/secure-headers';
 import { timingSafeEqual } from 'hono/utils/buffer';
+import { refreshLibrary } from '../policies/indexing/watch.ts';
 import { InputError, messageOf } from '../support/errors.ts';
 import { readPackageFile } from '../support/package.ts';
 import { comparePage } from './pages/compare.ts';
@@ -68,6 +69,8 @@ export async function startDashboard(site: Site, port = 0) {
   );
 
   app.get('/style.css', (c) => c.body(stylesheet, 200, { 'content-type': 'text/css' }));
+  // A document may have been restricted since the last page.
+  app.use((_, next) => refreshLibrary(site.bot.library, site).then(next));
   for (const [path, makePage] of Object.entries(PAGES)) {
     app.get(path, async (c) => {
       const page = await makePage(site, c.req);

@@ -8,6 +8,7 @@ export interface Site {
   viewer: Viewer;
   evalsDir: string;
   policiesDir: string;
+  dataDir: string;
 }
 
 /** Made by the `html` template, which escapes every value that is not itself such a piece. */

@@ -8,7 +8,7 @@ import { jsonOf } from '../support/json.ts';
 import { uniqueBy } from '../support/lists.ts';
 import { count, readTextFile } from '../support/text.ts';
 import { loadEvalRun } from './history.ts';
-import { mayViewCase } from './redact.ts';
+import { whyHidden } from './redact.ts';
 import { isScored, trialsToTrust, whyIncomplete } from './summary.ts';
 import { type CaseRun, caseRunSchema, type EvalRun, runSettingsSchema, tallyOf } from './types.ts';
 
@@ -96,9 +96,14 @@ export function currentBaseline(db: Database, evalsDir: string, agent: string): 
 }
 
 /** A file for CI, with one case a line so that it diffs well. It holds nothing restricted or privately worded. */
-export function exportBaseline({ run, setBy, setAt }: Baseline, evalsDir: string, mayLeave: (id: string) => boolean) {
+export function exportBaseline(
+  db: Database,
+  { run, setBy, setAt }: Baseline,
+  evalsDir: string,
+  mayLeave: (id: string) => boolean,
+) {
   const { cases, ...settings } = run;
-  const kept = cases.filter((item) => !item.privateWording && mayViewCase(EVERYONE, item) && mayLeave(item.case.id));
+  const kept = cases.filter((item) => !whyHidden(db, EVERYONE, item) && mayLeave(item.case.id));
   const slim = ({ trials, ...item }: CaseRun) => ({
     ...item,
     trials: trials.map((trial) => ({

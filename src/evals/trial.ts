@@ -70,6 +70,7 @@ async function askCase(
       profile: { country: item.country, workerType: item.worker_type },
       history: item.history,
       audiences,
+      documents: item.must_cite,
       on: item.on ?? day,
     });
     const { failure } = run.text.answer;

@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import type { Bot } from '../conversations/bot.ts';
-import { mayView, mergeAudiences, type Viewer } from '../conversations/visibility.ts';
+import { mayView, type Viewer } from '../conversations/visibility.ts';
 import type { PromotedCase } from '../evals/cases/promoted.ts';
 import { originSchema } from '../evals/cases/promoted.ts';
 import { storedCaseSchema } from '../evals/cases/schema.ts';
 import { allCases } from '../evals/cases/suite.ts';
 import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
 import type { Audiences, FullRun, RunText } from '../runs/run.ts';
-import { storedAudiences } from '../runs/runs.ts';
+import { mergeAudiences } from '../runs/run.ts';
+import { audiencesNow, documentsOf, storedAudiences } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { DAY_MS } from '../support/dates.ts';
 import { fingerprint } from '../support/ids.ts';
@@ -27,15 +28,15 @@ type Row = Omit<Candidate, 'audiences' | 'draft'> & { audiences: string; draft: 
 const WAITING = "('open', 'disputed', 'needs_case')";
 export const isWaiting = ({ status }: Candidate): boolean => WAITING.includes(`'${status}'`);
 
-const fromRow = (row: Row): Candidate => ({
-  ...row,
-  audiences: storedAudiences.parse(row.audiences),
-  draft: row.draft ? storedDraft.parse(row.draft) : null,
-});
+function fromRow(db: Database, row: Row): Candidate {
+  const draft = row.draft ? storedDraft.parse(row.draft) : null;
+  const documents = [...runsOf(db, row.id).flatMap((id) => documentsOf(db, id)), ...(draft?.case.must_cite ?? [])];
+  return { ...row, draft, audiences: audiencesNow(db, storedAudiences.parse(row.audiences), documents) };
+}
 
 export function candidateById(db: Database, id: number): Candidate | undefined {
   const row = db.get<Row>('SELECT * FROM candidates WHERE id = ?', id);
-  return row && fromRow(row);
+  return row && fromRow(db, row);
 }
 
 export function saveCandidate(db: Database, candidate: Candidate): void {
@@ -63,7 +64,7 @@ export function openCandidate(
 ): Candidate {
   const sql =
     "INSERT INTO candidates (kind, status, audiences, opened_by, opened_at) VALUES (?, 'open', ?, ?, ?) RETURNING *";
-  return fromRow(context.db.get<Row>(sql, kind, JSON.stringify(audiences), openedBy, context.now()) as Row);
+  return fromRow(context.db, context.db.get<Row>(sql, kind, JSON.stringify(audiences), openedBy, context.now()) as Row);
 }
 
 /** Oldest first. */
@@ -77,7 +78,7 @@ export const candidatesOf = (db: Database, runId: string): Candidate[] =>
       'SELECT candidates.* FROM candidate_runs JOIN candidates ON id = candidate_id WHERE run_id = ? ORDER BY id DESC',
       runId,
     )
-    .map(fromRow);
+    .map((row) => fromRow(db, row));
 
 export const runsAwaitingReview = (db: Database): string[] =>
   db.column(`SELECT run_id FROM candidates JOIN candidate_runs ON id = candidate_id WHERE status IN ${WAITING}`);
@@ -88,7 +89,7 @@ export const listCandidates = (db: Database, viewer: Viewer, { settledToo = fals
     .all<Row>(
       `SELECT * FROM candidates WHERE ${settledToo ? "status <> 'withdrawn'" : `status IN ${WAITING}`} ORDER BY flags DESC, id`,
     )
-    .map(fromRow)
+    .map((row) => fromRow(db, row))
     .filter(({ audiences }) => mayView(viewer, { privacy: 'shared', audiences }));
 
 export const queueFigures = (db: Database): { size: number; oldestAt: number | null } =>
@@ -148,7 +149,7 @@ export function enqueueRun(context: ReviewContext, run: FullRun, flagger: string
     ) ?? 0;
   if (!twin && opened >= OPENED_PER_PERSON_PER_DAY) return undefined;
 
-  const candidate = twin ? fromRow(twin) : openCandidate(context, 'flag', flagger, run.audiences);
+  const candidate = twin ? fromRow(db, twin) : openCandidate(context, 'flag', flagger, run.audiences);
   db.run('INSERT INTO candidate_runs (run_id, candidate_id) VALUES (?, ?)', run.id, candidate.id);
   if (!twin) {
     candidate.case_id = coveringCase(context, run, key);
@@ -168,18 +169,22 @@ export function withdrawRun(db: Database, runId: string): void {
   }
 }
 
-/** Drops drafts that repeat a run's wording. A proposal is nothing without its draft. */
-export function dropDraftsWordedLike(db: Database, runId: string): void {
+/** Drops drafts that repeat these runs' wording. A proposal is nothing without its draft. */
+export function dropDraftsWordedLike(db: Database, runIds: string[]): void {
   db.run(
     `UPDATE candidates SET draft = NULL, status = iif(kind = 'proposal' AND status IN ${WAITING}, 'withdrawn', status)
-     WHERE draft IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(draft, '$.origin.wordedLike') WHERE value = ?)`,
-    runId,
+     WHERE draft IS NOT NULL AND EXISTS (
+       SELECT 1 FROM json_each(draft, '$.origin.wordedLike') WHERE value IN (SELECT value FROM json_each(?)))`,
+    JSON.stringify(runIds),
   );
 }
+
+export const runsBehindDrafts = (db: Database): string[] =>
+  db.column("SELECT value FROM candidates, json_each(draft, '$.origin.wordedLike') WHERE draft IS NOT NULL");
 
 /** Candidates whose case has passed since it was promoted, each returned once. */
 export function takeNewlyFixed({ db, agent, now }: Pick<Bot, 'db' | 'agent' | 'now'>): Candidate[] {
   const sql = `UPDATE candidates SET fixed_at = ? WHERE status = 'promoted' AND kind = 'flag' AND fixed_at IS NULL
     AND EXISTS (SELECT 1 FROM first_passes AS pass WHERE pass.case_id = candidates.case_id AND agent = ? AND at >= closed_at) RETURNING *`;
-  return db.all<Row>(sql, now(), agent).map(fromRow);
+  return db.all<Row>(sql, now(), agent).map((row) => fromRow(db, row));
 }

@@ -1,5 +1,4 @@
 import { today } from '../conversations/bot.ts';
-import { earlierRunsOf } from '../conversations/threads.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { type Case, caseShape } from '../evals/cases/schema.ts';
 import { sourceChecker } from '../evals/cases/stale.ts';
@@ -9,13 +8,10 @@ import { matcherFor } from '../evals/grading/match.ts';
 import { appliesTo } from '../policies/scope.ts';
 import type { FullRun } from '../runs/run.ts';
 import { newId } from '../support/ids.ts';
-import { wordingKey } from '../support/text.ts';
 import { profileAsSubject } from '../understanding/reading.ts';
 import { FormErrors } from './errors.ts';
 import type { DraftCase, ReviewContext } from './types.ts';
-
-/** So many words in a row from the original count as its wording. */
-const SHARED_RUN_OF_WORDS = 5;
+import { originOf } from './wording.ts';
 
 /** A case as a reviewer sees it. Each fact is one line, with ` OR ` between its phrasings. */
 export interface CaseForm {
@@ -38,18 +34,6 @@ export const formOf = (item: Case, correction = ''): CaseForm => ({
   mustNotSay: item.must_not_contain,
   correction,
 });
-
-export function sharesWording(question: string, { text }: FullRun): boolean {
-  const ours = ` ${wordingKey(question)} `;
-  return [text, ...text.history].some((turn) => {
-    const words = wordingKey(turn.question).split(' ');
-    const length = Math.min(SHARED_RUN_OF_WORDS, words.length);
-    if (length < 3) return ours.trim() === words.join(' ');
-    return words
-      .slice(length - 1)
-      .some((_, start) => ours.includes(` ${words.slice(start, start + length).join(' ')} `));
-  });
-}
 
 export interface FormContext {
   viewer: Viewer;
@@ -122,10 +106,6 @@ export function draftFrom(context: ReviewContext, form: CaseForm, purpose: FormC
     errors.mustSay ??= `The answer that people liked would fail this case: it ${faults[0]}.`;
   if (Object.keys(errors).length) throw new FormErrors(errors);
 
-  const wordedLike = runs.filter((run) => sharesWording(item.q, run));
-  const origin = {
-    wordedLike: wordedLike.flatMap(({ id }) => [id, ...earlierRunsOf(context.db, id)]),
-    privateWording: wordedLike.some(({ privacy }) => privacy !== 'public'),
-  };
+  const origin = originOf(context.db, item.q, runs);
   return { case: item, origin, correction: form.correction.trim() };
 }

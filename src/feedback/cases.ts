@@ -3,11 +3,13 @@ import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { type PromotedCase, savePromotedCase } from '../evals/cases/promoted.ts';
 import { rememberedSources, rememberSources, sourceChecker } from '../evals/cases/stale.ts';
 import { allCases, type SuiteCase, twinOf } from '../evals/cases/suite.ts';
+import { unique } from '../support/lists.ts';
 import { audit } from './audit.ts';
 import { visibleRuns } from './card.ts';
-import { type CaseForm, draftFrom, sharesWording } from './case-form.ts';
+import { type CaseForm, draftFrom } from './case-form.ts';
 import { Refusal } from './errors.ts';
 import type { ReviewContext, Reviewer } from './types.ts';
+import { originOf } from './wording.ts';
 
 export type ListedCase = SuiteCase & { stale?: string };
 
@@ -51,27 +53,29 @@ export function editCase(
   form: CaseForm,
 ): void {
   const { db } = context;
-  db.write(() => {
+  db.writeDurably(() => {
     const entry = caseFor(context, id, reviewer.viewer);
     if (entry.version !== version)
       throw new Refusal('Someone else changed this case while you were editing. Open it again.');
     const { case: item } = draftFrom(context, form, { viewer: reviewer.viewer, base: entry.case });
-    const originals = visibleRuns(db, entry.origin.wordedLike, reviewer.viewer);
-    const reworded =
-      item.q !== entry.case.q && originals.length > 0 && !originals.some((run) => sharesWording(item.q, run));
-    // Old runs still hold the old wording, so erasure keeps its link to them.
-    storeCase(context, {
-      ...entry,
-      case: item,
-      origin: { ...entry.origin, privateWording: entry.origin.privateWording && !reworded },
-    });
+    const before = entry.origin;
+    const originals = visibleRuns(db, before.wordedLike, reviewer.viewer);
+    const now = originOf(db, item.q, originals);
+    // With the original gone there is no telling whether the new words are still its words.
+    const isReworded = item.q !== entry.case.q && originals.length > 0;
+    const origin = {
+      // Old runs still hold the old wording, so erasure keeps its link to them.
+      wordedLike: unique([...before.wordedLike, ...now.wordedLike]),
+      privateWording: now.privateWording || (before.privateWording && !isReworded),
+    };
+    storeCase(context, { ...entry, case: item, origin });
     audit(context, reviewer.id, 'case_edited', id);
   });
 }
 
 export function setRetired(context: ReviewContext, id: string, reviewer: Reviewer, retired: boolean): void {
   const { db } = context;
-  db.write(() => {
+  db.writeDurably(() => {
     const entry = caseFor(context, id, reviewer.viewer);
     if (entry.retired === retired) return;
     if (!retired && twinOf(entry.case, allCases(context, context.fileCases)))

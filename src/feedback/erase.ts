@@ -10,6 +10,16 @@ export function eraseFeedbackOn(db: Database, runId: string): void {
   db.run("UPDATE signals SET text = NULL, shared = 0, person = 'someone-' || rowid WHERE run_id = ?", runId);
 }
 
+export const runsWithVotersBefore = (db: Database, cutoff: number): string[] =>
+  db.column(
+    "SELECT DISTINCT run_id FROM signals WHERE person NOT BETWEEN 'someone-' AND 'someone.' AND at < ?",
+    cutoff,
+  );
+
+export function forgetOpenersBefore(db: Database, cutoff: number): void {
+  db.run('UPDATE candidates SET opened_by = NULL WHERE opened_by IS NOT NULL AND opened_at < ?', cutoff);
+}
+
 export const feedbackFrom = (db: Database, person: string) =>
   db.all<{ kind: string; text: string | null }>(
     "SELECT kind, text FROM signals WHERE person = ? AND kind <> 'none' ORDER BY at DESC",

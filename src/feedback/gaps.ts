@@ -1,8 +1,8 @@
 import { mayView, type Viewer } from '../conversations/visibility.ts';
-import { gapGroupsSince } from '../runs/queries.ts';
+import { gapRunsSince } from '../runs/queries.ts';
 import { questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { groupBy, sum, uniqueBy } from '../support/lists.ts';
+import { groupBy, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 
 /** How far back reviewers and the dashboard look. */
@@ -19,20 +19,15 @@ export interface Gaps {
 
 /** Questions from Slack that the policies don't cover, or that reviewers found the policies unclear on. */
 export function gapsSince(db: Database, viewer: Viewer, since: number): Gaps {
-  const groups = gapGroupsSince(db, since);
-  const total = (some: typeof groups) => sum(some.map(({ count }) => count));
-  const visible = groups.filter((group) => mayView(viewer, group));
+  const runs = gapRunsSince(db, since);
+  const visible = runs.filter((run) => mayView(viewer, run));
   const topics = [...groupBy(visible, ({ topic }) => topic)]
-    .sort(([, a], [, b]) => total(b) - total(a))
+    .sort(([, a], [, b]) => b.length - a.length)
     .slice(0, MOST_TOPICS)
     .map(([topic, some]) => {
-      const latest = some
-        .flatMap(({ ids }) => ids)
-        .sort()
-        .slice(-2 * EXAMPLES)
-        .reverse();
-      const questions = latest.flatMap((id) => questionOf(db, id) ?? []);
-      return { topic, count: total(some), examples: uniqueBy(questions, wordingKey).slice(0, EXAMPLES) };
+      const latest = some.slice(-2 * EXAMPLES).reverse();
+      const questions = latest.flatMap(({ id }) => questionOf(db, id) ?? []);
+      return { topic, count: some.length, examples: uniqueBy(questions, wordingKey).slice(0, EXAMPLES) };
     });
-  return { topics, withheld: total(groups) - total(visible) };
+  return { topics, withheld: runs.length - visible.length };
 }

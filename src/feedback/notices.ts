@@ -24,7 +24,7 @@ export type Notice =
       runId: string;
       question?: string;
     }
-  | { type: 'correction'; exchange: Exchange; text?: string; source?: PolicyDocument };
+  | { type: 'correction'; exchange: Exchange; text?: string; source?: PolicyDocument; documents?: string[] };
 
 function findings(db: Database, candidate: Candidate, finding: (Notice & { type: 'finding' })['finding']): Notice[] {
   return runsOf(db, candidate.id).flatMap((runId) => {
@@ -42,6 +42,7 @@ function corrections(context: ReviewContext, candidate: Candidate): Notice[] {
   // The thread's readers may not be in a restricted source's audience.
   const isOpen = mayView(EVERYONE, { audiences: [...candidate.audiences, ...(entry?.audiences ?? [])] });
   const content = isOpen && {
+    documents: item?.must_cite,
     text: candidate.draft?.correction || (facts && `The policy says: ${facts}.`),
     source: library.shelf(EVERYONE, today(context)).documents.find(({ id }) => id === item?.must_cite[0]),
   };

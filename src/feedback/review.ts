@@ -1,10 +1,11 @@
-import { mergeAudiences } from '../conversations/visibility.ts';
 import { allCases, twinOf } from '../evals/cases/suite.ts';
 import { saveLabel } from '../evals/grading/calibrate.ts';
 import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { agreementOf } from '../evals/statistics/agreement.ts';
+import { restrictionsOn } from '../policies/restrictions.ts';
 import { topicOf } from '../policies/search/query.ts';
-import { markAsGap } from '../runs/runs.ts';
+import { mergeAudiences } from '../runs/run.ts';
+import { audiencesNow, markAsGap } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { groupBy, unique } from '../support/lists.ts';
 import { audit } from './audit.ts';
@@ -71,7 +72,7 @@ function recordVerdict(context: ReviewContext, candidate: Candidate, reviewer: R
 
 export function giveVerdict(context: ReviewContext, id: number, reviewer: Reviewer, verdict: ReviewVerdict): Candidate {
   const { db } = context;
-  return db.write(() => {
+  return db.writeDurably(() => {
     const candidate = waitingCandidate(db, id, reviewer);
     if (!verdictsFor(candidate).includes(verdict)) throw new Refusal('That verdict does not fit this item.');
     recordVerdict(context, candidate, reviewer, verdict);
@@ -88,7 +89,7 @@ function catchesFlaggedAnswer(context: ReviewContext, { id, case_id }: Candidate
 
 export function writeCase(context: ReviewContext, id: number, reviewer: Reviewer, form: CaseForm): Candidate {
   const { db } = context;
-  return db.write(() => {
+  return db.writeDurably(() => {
     const candidate = waitingCandidate(db, id, reviewer);
     if (!awaitsCaseFrom(db, candidate, reviewer.id)) throw new Refusal('Another reviewer has just written this case.');
     const runs = visibleRuns(db, runsOf(db, id), reviewer.viewer);
@@ -102,12 +103,12 @@ export function writeCase(context: ReviewContext, id: number, reviewer: Reviewer
 /** A case from scratch, or from an answer that people liked. Writing it counts as the first verdict. */
 export function proposeCase(context: ReviewContext, reviewer: Reviewer, form: CaseForm, fromRun?: string): Candidate {
   const { db } = context;
-  return db.write(() => {
+  return db.writeDurably(() => {
     const runs = visibleRuns(db, fromRun ? [fromRun] : [], reviewer.viewer);
     const draft = draftFrom(context, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
     const audiences = mergeAudiences([
       ...(runs[0]?.audiences ?? []),
-      ...context.library.audiencesOf(draft.case.must_cite),
+      ...restrictionsOn(context.db, draft.case.must_cite),
     ]);
     const candidate = { ...openCandidate(context, 'proposal', reviewer.id, audiences), draft };
     recordVerdict(context, candidate, reviewer, 'accept');
@@ -148,7 +149,7 @@ function promote(context: ReviewContext, { draft, audiences }: Candidate, review
   storeCase(context, {
     case: draft.case,
     origin: { ...draft.origin, wordedLike: [...draft.origin.wordedLike, ...(mended?.origin.wordedLike ?? [])] },
-    audiences: mergeAudiences([...audiences, ...context.library.audiencesOf(draft.case.must_cite)]),
+    audiences: mergeAudiences([...audiences, ...restrictionsOn(context.db, draft.case.must_cite)]),
     version: mended?.version ?? 0,
     retired: false,
     createdAt: context.now(),
@@ -172,13 +173,12 @@ function learnFrom(context: ReviewContext, { id, verdict, draft }: Candidate, { 
     ...hits.slice(0, 3).map(({ text }) => text),
   ]);
   const labelled = { id: `#${id}`, q: question, answer: answer.text, label: verdict === 'right' ? 'pass' : 'fail' };
-  const audiences = mergeAudiences([
-    ...first.audiences,
-    ...(draft ? context.library.audiencesOf(draft.case.must_cite) : []),
-  ]);
+  const found = hits.slice(0, 3).map(({ document }) => document.path);
+  const documents = unique([...first.text.documents, ...found, ...(draft?.case.must_cite ?? [])]);
+  const audiences = audiencesNow(db, first.audiences, documents);
   saveLabel(
     db,
-    { id: first.id, audiences },
+    { id: first.id, audiences, documents },
     { ...labelled, passages: draft?.correction ? [...passages, draft.correction] : passages },
   );
 }

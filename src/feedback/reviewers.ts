@@ -11,7 +11,7 @@ export const isReviewer = (person: Person, channel: { isPrivate: boolean; member
 
 export function acceptBaseline(context: Pick<ReviewContext, 'db' | 'now'>, reviewer: Reviewer, evalId: string): void {
   try {
-    context.db.write(() => {
+    context.db.writeDurably(() => {
       setBaseline(context.db, evalId, `slack:${reviewer.id}`, context.now());
       audit(context, reviewer.id, 'baseline_set', evalId);
     });

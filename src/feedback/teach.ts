@@ -28,15 +28,17 @@ export function teachWord(context: ReviewContext, reviewer: Reviewer, say: strin
     throw new FormErrors({
       means: `No policy that is open to everyone uses the words "${unknown.trim()}". Copy them from the policy.`,
     });
-  context.db.write(() => {
+  context.db.writeDurably(() => {
     addTerm(context.db, `${cleaned(say)} => ${cleaned(means)}`);
     audit(context, reviewer.id, 'word_added', 'the glossary');
   });
 }
 
 export function forgetWord(context: ReviewContext, reviewer: Reviewer, line: string): void {
-  removeTerm(context.db, line);
-  audit(context, reviewer.id, 'word_removed', 'the glossary');
+  context.db.writeDurably(() => {
+    removeTerm(context.db, line);
+    audit(context, reviewer.id, 'word_removed', 'the glossary');
+  });
 }
 
 /** What the bot answers to a flagged question now. Its text is not stored, so there is no second copy to guard. */

@@ -1,9 +1,9 @@
 import cron from 'node-cron';
-import { scrub } from '../privacy/erase.ts';
 import { Background } from '../support/background.ts';
 import { errorFields } from '../support/log.ts';
 import type { JobContext } from './context.ts';
 import { reloadCases, reportUpkeep, tellWhatIsFixed, tidyUp } from './upkeep.ts';
+import type { Health } from './watch-health.ts';
 import { weeklyReport } from './weekly-report.ts';
 
 interface ScheduledJob {
@@ -12,7 +12,7 @@ interface ScheduledJob {
   when: string;
   /** It also runs when the bot starts. */
   atStart?: boolean;
-  run(context: JobContext): unknown;
+  run(context: JobContext & { health: Health }): unknown;
 }
 
 const JOBS: ScheduledJob[] = [
@@ -22,32 +22,34 @@ const JOBS: ScheduledJob[] = [
     atStart: true,
     async run(context) {
       await reloadCases(context);
-      reportUpkeep(context);
+      await reportUpkeep(context);
       await tidyUp(context);
     },
   },
   // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
   { name: 'report', when: '* * * * *', atStart: true, run: weeklyReport },
-  { name: 'scrub', when: '43 3 * * *', run: ({ bot }) => scrub(bot.db) },
+  { name: 'scrub', when: '43 3 * * *', run: ({ keeper }) => keeper.scrub() },
+  { name: 'health', when: '* * * * *', run: ({ health }) => health.askSlack() },
 ];
 
 /** Keeps the index up to date until the signal is aborted, calling back after each look at the policies. */
 export type Watcher = (signal: AbortSignal, afterLook: (error?: unknown) => void) => Promise<void>;
 
 /** Starts everything that a serving bot does by the clock. */
-export function startJobs(parts: Omit<JobContext, 'signal'>, watch: Watcher) {
+export function startJobs(parts: Omit<JobContext, 'signal'> & { health: Health }, watch: Watcher) {
   const stopping = new AbortController();
   const context = { ...parts, signal: stopping.signal };
-  const { bot, log, messenger } = context;
+  const { bot, log, messenger, health } = context;
   const background = new Background((name, error) => log.error(errorFields(error), `${name}.failed`));
   const start = (job: ScheduledJob) => background.run(job.name, () => job.run(context));
 
   const stateOfIndex = () => bot.library.version + JSON.stringify(bot.library.skipped);
   let indexed = stateOfIndex();
   const afterLook = (error?: unknown) =>
-    background.run('look', () => {
-      if (error) log.error(errorFields(error), 'policies.unreadable');
-      if (stateOfIndex() !== indexed) reportUpkeep(context);
+    background.run('look', async () => {
+      await health.check(error);
+      if (!bot.db.canWrite()) return;
+      if (stateOfIndex() !== indexed) await reportUpkeep(context);
       indexed = stateOfIndex();
       tellWhatIsFixed(context);
       messenger.sendQueued();
@@ -63,7 +65,7 @@ export function startJobs(parts: Omit<JobContext, 'signal'>, watch: Watcher) {
     /** Does now what is done at the start. */
     async runNow(): Promise<void> {
       await Promise.all(first.map(({ name }) => background.idle(name)));
-      await Promise.all(first.map(start));
+      await Promise.all([...first.map(start), health.askSlack()]);
       await afterLook();
     },
     /** Starts nothing more, and resolves when the work in hand has ended. */
@@ -71,6 +73,7 @@ export function startJobs(parts: Omit<JobContext, 'signal'>, watch: Watcher) {
       stopping.abort();
       await Promise.all(timers.map((timer) => timer.destroy()));
       await background.idle();
+      health.stop();
     },
   };
 }

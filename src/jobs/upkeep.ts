@@ -1,9 +1,10 @@
+import { redateExchange } from '../conversations/threads.ts';
 import { reviewerIn } from '../conversations/visibility.ts';
 import { readFileCases } from '../evals/cases/suite.ts';
 import { takeNewlyFixed } from '../feedback/candidates.ts';
 import { casesFor } from '../feedback/cases.ts';
-import { flushDeleted } from '../privacy/erase.ts';
 import { expireText } from '../privacy/expire.ts';
+import { redateRunsAfter } from '../runs/runs.ts';
 import { DAY_MS } from '../support/dates.ts';
 import { errorFields } from '../support/log.ts';
 import { count } from '../support/text.ts';
@@ -25,22 +26,33 @@ export async function reloadCases({ review, evalsDir, log }: Pick<JobContext, 'r
 }
 
 /** Tells reviewers, once for each set, of files that are withheld and cases that have gone stale. Names stay in Home. */
-export function reportUpkeep({ review, audiences, messenger }: JobContext): void {
+export async function reportUpkeep({ review, audiences, messenger }: JobContext): Promise<void> {
   const { skipped } = review.library;
   const stale = casesFor(review, reviewerIn(audiences)).filter((entry) => entry.stale);
   if (skipped.length) {
     const text = `${count(skipped.length, 'policy file')} cannot be used, so I am answering without ${skipped.length > 1 ? 'them' : 'it'}. See Skipped files in my Home tab.`;
-    messenger.tellReviewers(`skipped ${JSON.stringify(skipped)}`, text);
+    await messenger.tellReviewers(`skipped ${JSON.stringify(skipped)}`, text);
   }
   if (stale.length) {
     const text = `A policy changed, and ${count(stale.length, 'test case')} may need mending. See Cases in my Home tab.`;
-    messenger.tellReviewers(`stale ${stale.map((entry) => entry.case.id + entry.version)}`, text);
+    await messenger.tellReviewers(`stale ${stale.map((entry) => entry.case.id + entry.version)}`, text);
   }
 }
 
-export async function tidyUp({ bot: { db, now }, retentionDays, messenger, log }: JobContext): Promise<void> {
-  messenger.pruneQueues();
-  const expired = await expireText(db, now() - retentionDays * DAY_MS);
-  if (expired) log.info({ runs: expired }, 'text.expired');
-  flushDeleted(db);
+/** Erasing cannot be undone, so it goes by the earlier of two clocks, and waits while Slack's cannot be asked. */
+export async function tidyUp({ bot, retentionDays, messenger, keeper, log }: JobContext): Promise<void> {
+  const { db } = bot;
+  const { time } = await messenger.askSlack();
+  if (time) {
+    const now = Math.min(bot.now(), time);
+    const latest = Math.max(bot.now(), time) + DAY_MS;
+    db.write(() => {
+      for (const id of redateRunsAfter(db, latest, now)) redateExchange(db, id, now);
+    });
+    const cutoff = now - retentionDays * DAY_MS;
+    await messenger.pruneQueues(now, cutoff);
+    const expired = await expireText(db, cutoff);
+    if (expired) log.info({ runs: expired }, 'text.expired');
+  }
+  await keeper.emptyLog();
 }

@@ -14,15 +14,26 @@ export interface LibraryOptions extends DocumentRules {
 
 /** Every indexed document. Answers never use it directly: they get a `Shelf`, which enforces access. */
 export class Library {
-  readonly index: Database;
+  #index: Database;
   readonly #options: LibraryOptions;
   #loaded?: { version: unknown; snapshot: Snapshot };
   readonly #glossaryFrom = memoize(1, (lines) => parseGlossary(lines.split('\n')));
   readonly #versionOf = memoize(1, fingerprint);
 
   constructor(index: Database, options: LibraryOptions) {
-    this.index = index;
+    this.#index = index;
     this.#options = options;
+  }
+
+  get index(): Database {
+    return this.#index;
+  }
+
+  /** Takes a rebuilt index in place of one that was damaged or deleted. */
+  useIndex(index: Database): void {
+    this.#index.close();
+    this.#index = index;
+    this.#loaded = undefined;
   }
 
   /** Follows the index as other processes update it. */
@@ -32,6 +43,11 @@ export class Library {
       this.#loaded = { version, snapshot: this.index.read(() => loadSnapshot(this.index, this.#options)) };
     }
     return this.#loaded.snapshot;
+  }
+
+  /** Reads the index now rather than at the next question, and so notes at once what has become restricted. */
+  load(): void {
+    void this.#snapshot;
   }
 
   /** Changes with the content or metadata of any document that is served. */
@@ -48,11 +64,6 @@ export class Library {
   get openScopes(): Pick<PolicyDocument, 'countries' | 'workerTypes'> {
     const { countries, workerTypes } = this.#snapshot;
     return { countries, workerTypes };
-  }
-
-  /** The audience of each restricted document among these, served or withheld. */
-  audiencesOf(ids: string[]): string[][] {
-    return this.#snapshot.restricted.filter(({ id }) => ids.includes(id)).map(({ audience }) => audience);
   }
 
   /** The files that are left out, as far as someone in these audiences may know of them. */
@@ -101,7 +112,11 @@ export class Library {
 
   /** What one reader may see of the documents in force on one day. */
   shelf(access: Access, day: string): Shelf {
-    const contents = { index: this.index, snapshot: () => this.#snapshot, companyGlossary: () => this.companyGlossary };
+    const contents = {
+      index: () => this.index,
+      snapshot: () => this.#snapshot,
+      companyGlossary: () => this.companyGlossary,
+    };
     return new Shelf(contents, access, day);
   }
 }

@@ -25,7 +25,7 @@ export interface SearchResult {
 
 /** What a library lends to its shelves, and to nothing else. */
 export interface LibraryContents {
-  index: Database;
+  index(): Database;
   snapshot(): Snapshot;
   companyGlossary(): Glossary;
 }
@@ -73,7 +73,7 @@ export class Shelf {
 
   /** Without a limit, as many hits as fill one result for the model. */
   search(parts: QueryPart[], subject: Subject, limit?: number): SearchResult {
-    return this.#contents.index.read(() => {
+    return this.#contents.index().read(() => {
       const { snapshot, onShelf } = this.#current(true);
       const concepts = conceptsIn(parts, this.#vocabulary(snapshot, onShelf));
       const boosts = new Float32Array(onShelf.length);
@@ -85,7 +85,7 @@ export class Shelf {
       }
       const ranked = rank(snapshot, concepts, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
         const document = snapshot.documents[snapshot.documentOf[id] ?? -1];
-        const passage = document && readPassage(this.#contents.index, id, document);
+        const passage = document && readPassage(this.#contents.index(), id, document);
         return passage
           ? Object.assign(passage, { score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1) })
           : [];
@@ -116,7 +116,7 @@ export class Shelf {
       return holders && inverseFrequency(total, holders) / inverseFrequency(total, 1);
     };
     const repair = (word: string) =>
-      repairsFor(this.#contents.index, word)
+      repairsFor(this.#contents.index(), word)
         .map((candidate) => ({ ...candidate, rarity: rarity(termOf(candidate.word)) }))
         .filter((candidate) => candidate.rarity > 0)
         .sort((a, b) => a.slips - b.slips || a.rarity - b.rarity)[0]?.word;
@@ -125,11 +125,11 @@ export class Shelf {
 
   /** A whole document, or the sections that match. Empty when it is not on this shelf, whatever the reason. */
   read(id: string, section?: string): Passage[] {
-    const passages = this.#contents.index.read(() => {
+    const passages = this.#contents.index().read(() => {
       const { snapshot, onShelf } = this.#current(true);
       return snapshot.served
         .filter(({ document }, position) => onShelf[position] && document.id.toLowerCase() === id.toLowerCase())
-        .flatMap((entry) => readPassages(this.#contents.index, entry));
+        .flatMap((entry) => readPassages(this.#contents.index(), entry));
     });
     if (!section) return passages;
     const number = /^(?:§|section)?\s*(\d+(?:\.\d+)*)\.?$/i.exec(section.trim())?.[1];

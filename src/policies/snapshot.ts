@@ -31,12 +31,22 @@ export interface DocumentRules {
   audiences: string[];
   /** Where the folder is published, for documents with no `url` of their own. */
   handbookUrl?: string;
+  /** Notes what is restricted, and returns each document whose restriction has vanished, with that audience. */
+  rememberRestrictions(documents: PolicyDocument[]): Map<PolicyDocument, string[]>;
 }
 
 export type Snapshot = ReturnType<typeof loadSnapshot>;
 
-function audienceProblem(document: PolicyDocument | undefined, { audiences }: DocumentRules): string | undefined {
-  const stranger = document?.audience.find((name) => !audiences.includes(name));
+/** Why a document that was read cannot be shown as it is described, if so. */
+function accessProblem(
+  document: PolicyDocument,
+  hasLostRestriction: boolean,
+  rules: DocumentRules,
+): string | undefined {
+  const mend = 'Give it an "audience", or "audience: everyone" to open it';
+  if (document.mark) return `it is marked "${document.mark.written}". ${mend}`;
+  if (hasLostRestriction) return `it was restricted, and no longer says who may read it. ${mend}`;
+  const stranger = document.audience.find((name) => !rules.audiences.includes(name));
   return stranger && `its audience "${stranger}" is not named under "audiences" in the settings`;
 }
 
@@ -53,15 +63,17 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
   const rows = index.all<Omit<FileRow, 'source' | 'stamp'>>(
     'SELECT path, problem, document, first_passage, lengths FROM files ORDER BY path, rowid',
   );
+  const described = rows.map(({ document }) => (document === null ? undefined : storedDocument.parse(document)));
+  const lost = rules.rememberRestrictions(described.filter((document): document is PolicyDocument => !!document?.hash));
   for (const [position, row] of rows.entries()) {
-    const document = row.document === null ? undefined : storedDocument.parse(row.document);
+    const document = described[position];
     const isPathTaken = rows[position - 1]?.path === row.path;
     const reason = isPathTaken
       ? 'another source has a document at the same path'
-      : (row.problem ?? audienceProblem(document, rules));
+      : (row.problem ?? (document && accessProblem(document, lost.has(document), rules)));
     if (reason) {
       skipped.push({ path: row.path, reason });
-      if (document) withheld.push(document);
+      if (document) withheld.push({ ...document, audience: lost.get(document) ?? document.audience });
     } else if (document) {
       document.url ??= rules.handbookUrl && `${rules.handbookUrl.replace(/\/$/, '')}/${encodeURI(document.path)}`;
       lengths.push(integerList.parse(row.lengths));
@@ -89,7 +101,6 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     served,
     documents,
     withheld,
-    restricted: [...documents, ...withheld].filter(({ audience }) => audience.length),
     skipped,
     audiences: rules.audiences,
     versions: new Versions([...documents, ...withheld]),

@@ -18,7 +18,14 @@ export const policyDocumentSchema = z.object({
   /** The last day on which the document is in force. */
   expires: z.string().optional(),
   supersedes: names,
+  /** It says `audience: everyone`, which lifts a restriction that it once had. */
+  isOpenOnPurpose: z.boolean().optional(),
+  /** Such as `draft: true`. With no audience, this withholds the document. */
+  mark: z.object({ written: z.string(), isConfidential: z.boolean() }).optional(),
+  /** Of the file and its metadata. */
   hash: z.string(),
+  /** Of the file alone, which so is known again after a move. */
+  content: z.string(),
 });
 export type PolicyDocument = z.output<typeof policyDocumentSchema>;
 

@@ -1,10 +1,8 @@
 import { groupBy, once, unique } from '../support/lists.ts';
-import { withoutExtension } from './paths.ts';
+import { nameKey, namesOf } from './paths.ts';
 import { appliesTo } from './scope.ts';
 import type { PolicyDocument, Subject } from './types.ts';
 
-const nameKey = (name: string) => withoutExtension(name).toLowerCase();
-const namesOf = ({ id, path }: PolicyDocument) => [id, path, path.slice(path.lastIndexOf('/') + 1)].map(nameKey);
 const hasStarted = ({ effective }: PolicyDocument, day: string) => !effective || effective <= day;
 
 const isWithin = (inner: string[], outer: string[]) =>

@@ -73,7 +73,7 @@ export function buildReport(
     at,
     from: dayOf(since, timeZone),
     to: dayOf(at, timeZone),
-    tests: result && assess({ ...result, run: redactFor(viewer, result.run) }, threshold),
+    tests: result && assess({ ...result, run: redactFor(db, viewer, result.run) }, threshold),
     problem,
     baseline: baseline && {
       evalId: baseline.run.id,

@@ -28,6 +28,8 @@ export function closeSlot(db: Database, slot: string, at: number): void {
 /** The slot that is owed a report, if any. Weeks missed before it are let go, and a new install owes nothing. */
 export function dueSlot(db: Database, now: number, schedule: Schedule): string | undefined {
   const slot = latestSlot(now, schedule);
+  // A slot that was closed while the clock ran far ahead would hold up every report until then.
+  db.run('DELETE FROM report_slots WHERE closed_at > ?', now + 7 * DAY_MS);
   const last = db.value<string | null>('SELECT max(slot) FROM report_slots');
   if (!last) closeSlot(db, slot, now);
   return last && slot > last ? slot : undefined;

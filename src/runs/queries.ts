@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Database } from '../store/database.ts';
 import { jsonOf } from '../support/json.ts';
+import { memoize } from '../support/lists.ts';
 import type { Privacy, RunFigures } from './run.ts';
-import { figuresFrom, type RunRow, storedAudiences } from './runs.ts';
+import { audiencesNow, figuresFrom, type RunRow, storedAudiences, storedDocuments } from './runs.ts';
 
 // These check no access. `conversations/visibility.ts` and `feedback/gaps.ts` decide who is shown what.
 
@@ -26,29 +27,46 @@ export function* eachRun(
 ): Generator<RunFigures & { question?: string }> {
   const wanted = `source <> 'eval' AND (outcome = @outcome OR (@outcome = '' AND ${IS_LISTED}))`;
   const rows = words
-    ? db.each<RunRow & { question: string }>(
-        `SELECT runs.*, question FROM run_questions CROSS JOIN runs ON id = run_id
+    ? db.each<RunRow & { question: string; documents: string }>(
+        `SELECT runs.*, question, documents FROM run_questions CROSS JOIN runs ON id = run_id
          WHERE run_id < @before AND question LIKE @pattern ESCAPE '\\' AND ${wanted} ORDER BY run_id DESC`,
         { before, outcome, pattern: `%${words.replace(/[\\%_]/g, '\\$&').replace(/\s+/g, '%')}%` },
       )
-    : db.each<RunRow & { question: string | null }>(
-        `SELECT runs.*, question FROM runs INDEXED BY runs_in_use LEFT JOIN run_questions ON id = run_id
+    : db.each<RunRow & { question: string | null; documents: string | null }>(
+        `SELECT runs.*, question, documents FROM runs INDEXED BY runs_in_use LEFT JOIN run_questions ON id = run_id
          WHERE ${wanted} AND at <= coalesce((SELECT at FROM runs WHERE id = @before), 9e15) AND id <> @before
          ORDER BY at DESC`,
         { before, outcome },
       );
-  for (const { question, ...row } of rows) yield { ...figuresFrom(row), question: question ?? undefined };
+  for (const { question, documents, ...row } of rows) {
+    const run = figuresFrom(row);
+    const audiences = audiencesNow(db, run.audiences, storedDocuments.parse(documents ?? '[]'));
+    yield { ...run, audiences, question: question ?? undefined };
+  }
 }
 
-/** Questions from Slack that have a topic, which marks a gap, grouped by it and by who may read them. */
-export const gapGroupsSince = (db: Database, since: number) =>
-  db
-    .all<{ topic: string; privacy: Privacy; audiences: string; count: number; ids: string }>(
-      `SELECT topic, privacy, audiences, count(*) AS count, group_concat(id) AS ids FROM run_questions CROSS JOIN runs ON id = run_id
-       WHERE topic IS NOT NULL AND source = 'slack' AND at >= ? GROUP BY topic, privacy, audiences`,
+/** Questions from Slack that have a topic, which marks a gap. Oldest first. */
+export function gapRunsSince(db: Database, since: number) {
+  const audiencesFrom = memoize(1000, (stored) => {
+    const [then, documents] = stored.split('\n');
+    return audiencesNow(db, storedAudiences.parse(then), storedDocuments.parse(documents));
+  });
+  return db
+    .all<{ id: string; topic: string; privacy: Privacy; audiences: string }>(
+      `SELECT id, topic, privacy, audiences || char(10) || documents AS audiences FROM run_questions CROSS JOIN runs ON id = run_id
+       WHERE topic IS NOT NULL AND source = 'slack' AND at >= ? ORDER BY run_id`,
       since,
     )
-    .map((group) => ({ ...group, audiences: storedAudiences.parse(group.audiences), ids: group.ids.split(',') }));
+    .map((run) => ({ ...run, audiences: audiencesFrom(run.audiences) }));
+}
+
+/** Those whose words a reviewer could copy into a case: gaps, and whatever an asker has shared. */
+export const questionsShownToReviewers = (db: Database) =>
+  db.all<{ id: string; privacy: Privacy; question: string }>(
+    `SELECT id, privacy, question FROM run_questions CROSS JOIN runs ON id = run_id
+     WHERE topic IS NOT NULL AND source = 'slack' AND privacy = 'public' UNION ALL
+     SELECT id, privacy, question FROM runs CROSS JOIN run_questions ON id = run_id WHERE privacy = 'shared'`,
+  );
 
 const totalsRow = z.object({
   questions: z.number(),

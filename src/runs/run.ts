@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { answerSchema, type Outcome } from '../agent/types.ts';
+import { uniqueBy } from '../support/lists.ts';
 import type { Span } from '../traces/span.ts';
 
 /** Everything that decides what a run answers. */
@@ -30,6 +31,8 @@ export const runTextSchema = z.object({
   language: z.string().optional(),
   /** For a question that the policies don't cover: what it was about. */
   topic: z.string().optional(),
+  /** The paths or ids of all that it drew on, itself or through earlier turns. */
+  documents: z.array(z.string()),
 });
 export type RunText = z.output<typeof runTextSchema>;
 
@@ -38,6 +41,7 @@ export interface RunFigures {
   at: number;
   source: Source;
   privacy: Privacy;
+  /** Once stored and read back: those of its documents then, and also those that they have now. */
   audiences: Audiences;
   build: Build;
   outcome: Outcome;
@@ -57,3 +61,9 @@ export interface Run extends RunFigures {
 }
 
 export type FullRun = Run & { text: RunText };
+
+export const mergeAudiences = (audiences: Audiences): Audiences =>
+  uniqueBy(
+    audiences.filter((audience) => audience.length),
+    String,
+  ).sort();

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Bot } from '../conversations/bot.ts';
-import type { Messenger } from '../jobs/context.ts';
+import { mayView, reviewerIn } from '../conversations/visibility.ts';
+import type { Keeper } from '../store/keeper.ts';
 import { Background } from '../support/background.ts';
 import { InputError } from '../support/errors.ts';
 import { errorFields, type Log } from '../support/log.ts';
@@ -12,7 +13,8 @@ import type { Context } from './context.ts';
 import { admit, envelopeSchema } from './events/admit.ts';
 import type { Job } from './events/jobs.ts';
 import { jobSchema } from './events/jobs.ts';
-import { apologise, handleJob } from './events/worker.ts';
+import { giveUp, handleJob } from './events/worker.ts';
+import { messengerFor } from './messenger.ts';
 import { announce } from './notify.ts';
 import { People } from './people.ts';
 import type { SlackSettings } from './settings.ts';
@@ -28,8 +30,6 @@ import {
 import { createBolt, type Transport } from './transport/bolt.ts';
 import { Inbox } from './transport/inbox.ts';
 import { Outbox } from './transport/outbox.ts';
-import { reportPosts } from './views/report.ts';
-import { escapeText } from './views/text.ts';
 
 const GRACE_MS = { work: 25_000, posts: 4000 };
 
@@ -37,6 +37,9 @@ export interface ServeOptions {
   bot: Bot;
   transport: Transport;
   settings: SlackSettings;
+  keeper: Keeper;
+  /** For `/healthz`. */
+  whatIsWrong(): string[];
   log: Log;
 }
 
@@ -55,7 +58,7 @@ async function waitForSlack(api: SlackApi, log: Log) {
   }
 }
 
-async function createContext({ bot, transport, settings, log }: ServeOptions): Promise<Context> {
+async function createContext({ bot, transport, settings, keeper, log }: ServeOptions): Promise<Context> {
   const { db, library, now, timeZone } = bot;
   const { reviewersNeeded } = settings;
   const api = connectToSlack(transport, log);
@@ -64,6 +67,7 @@ async function createContext({ bot, transport, settings, log }: ServeOptions): P
     bot,
     settings,
     api,
+    keeper,
     log,
     review: {
       db,
@@ -78,27 +82,15 @@ async function createContext({ bot, transport, settings, log }: ServeOptions): P
     inbox: new Inbox<Job>(db, log, {
       schema: jobSchema,
       handle: (job) => handleJob(context, job),
-      giveUp: (job) => apologise(context, job),
+      giveUp: (job, why) => giveUp(context, job, why),
     }),
-    outbox: new Outbox(db, api, log),
+    outbox: new Outbox(db, api, log, async (id, audiences) => {
+      const access = await context.people.access(await context.people.person(id), false);
+      return mayView(reviewerIn(access.audiences), { audiences });
+    }),
   };
   return context;
 }
-
-const messengerFor = ({ inbox, outbox, settings }: Context): Messenger => ({
-  tellReviewers(key, text) {
-    if (settings.reviewChannel) outbox.post({ key, channel: settings.reviewChannel, text: escapeText(text) });
-  },
-  postReport(key, report, channel) {
-    for (const post of reportPosts(report, channel, key)) outbox.post(post);
-  },
-  isQuietFor: (ms) => inbox.queues.isQuietFor(ms),
-  sendQueued: () => outbox.resume(),
-  pruneQueues() {
-    inbox.prune();
-    outbox.prune();
-  },
-});
 
 /** The Slack app, wired but not yet listening. */
 export async function createSlackApp(options: ServeOptions) {
@@ -117,7 +109,13 @@ export async function createSlackApp(options: ServeOptions) {
       homes.run(event.user, () => showHome(context, event.user));
   }
 
-  const bolt = createBolt(options.transport, { api, log, store, identity: people.identity });
+  const bolt = createBolt(options.transport, {
+    api,
+    log,
+    store,
+    identity: people.identity,
+    whatIsWrong: options.whatIsWrong,
+  });
   listenForCommand(bolt.app, context);
   for (const listeners of [answerListeners, homeListeners, reviewListeners]) route(bolt.app, api, listeners(context));
 

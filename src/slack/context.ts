@@ -1,6 +1,7 @@
 import type { Bot } from '../conversations/bot.ts';
 import type { ReviewContext } from '../feedback/types.ts';
 import type { Database } from '../store/database.ts';
+import type { Keeper } from '../store/keeper.ts';
 import type { Log } from '../support/log.ts';
 import type { Job } from './events/jobs.ts';
 import type { People } from './people.ts';
@@ -19,5 +20,6 @@ export interface Context {
   people: People;
   inbox: Inbox<Job>;
   outbox: Outbox;
+  keeper: Keeper;
   log: Log;
 }

@@ -1,15 +1,13 @@
-import { runsAskedBy } from '../conversations/threads.ts';
 import { forgetPerson } from '../privacy/erase.ts';
 import type { Database } from '../store/database.ts';
 import { cancelJobsFrom } from './transport/inbox.ts';
-import { cancelPostsAbout, deletePostsTo } from './transport/outbox.ts';
+import { forgetPostsAbout, forgetPostsFor } from './transport/outbox.ts';
 
 /** Erases a person, with whatever is still queued from or for them. */
-export function forgetEverywhere(db: Database, person: string): void {
+export function forgetEverywhere(db: Database, person: string): Promise<void> {
   db.write(() => {
     cancelJobsFrom(db, person);
-    deletePostsTo(db, person);
-    for (const id of [person, ...runsAskedBy(db, person)]) cancelPostsAbout(db, id);
-    forgetPerson(db, person);
+    forgetPostsFor(db, person);
   });
+  return forgetPerson(db, person, (runId) => forgetPostsAbout(db, runId));
 }

@@ -5,7 +5,7 @@ import { type FlagStatus, flagsOn, type Signal } from '../feedback/signals.ts';
 import type { ReviewEvent } from '../feedback/types.ts';
 import { loadRun } from '../runs/runs.ts';
 import type { Context } from './context.ts';
-import type { Post } from './transport/outbox.ts';
+import type { Post } from './transport/post.ts';
 import { phrasesOf } from './views/answer.ts';
 import type { Message } from './views/blocks.ts';
 import { note } from './views/blocks.ts';
@@ -93,7 +93,13 @@ export function announce({ review, settings, outbox }: Context, event: ReviewEve
     if (notice.type === 'correction') {
       const { run_id, channel, thread, answer_ts } = notice.exchange;
       const message = correctionMessage(notice.text, notice.source);
-      outbox.post({ key: `correction ${run_id}`, channel, thread: thread ?? answer_ts ?? undefined, ...message });
+      outbox.post({
+        key: `correction ${run_id}`,
+        channel,
+        thread: thread ?? answer_ts ?? undefined,
+        drawsOn: { documents: notice.documents ?? [], audiences: [] },
+        ...message,
+      });
     }
   }
 }

@@ -1,4 +1,7 @@
-/** Append only: a released migration never changes. Times are milliseconds since 1970. */
+/**
+ * Append only: a released migration never changes. Times are milliseconds since 1970.
+ * `scrub.ts` rebuilds most tables each night, so an index may go by its name plus `_b`: to drop one, drop both.
+ */
 export const MIGRATIONS: readonly { name: string; sql: string }[] = [
   {
     name: '001-traces',
@@ -136,5 +139,42 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
         WHEN 'erased the wording of' THEN 'case_erased' WHEN 'added a word to' THEN 'word_added'
         WHEN 'removed a word from' THEN 'word_removed' WHEN 'set the baseline to run' THEN 'baseline_set'
         ELSE type END;`,
+  },
+  {
+    name: '007-upkeep',
+    sql: `
+      CREATE TABLE known_documents (
+        id TEXT NOT NULL, path TEXT NOT NULL, content TEXT NOT NULL, title TEXT NOT NULL, audience TEXT,
+        UNIQUE (id, path)
+      );
+      CREATE TABLE served_folder (only INTEGER PRIMARY KEY, path TEXT NOT NULL);
+      CREATE INDEX known_restrictions ON known_documents (id) WHERE audience IS NOT NULL;
+
+      ALTER TABLE run_questions ADD COLUMN documents TEXT NOT NULL DEFAULT '[]';
+      UPDATE run_questions SET documents = (
+        SELECT json_group_array(DISTINCT part.value) FROM run_texts, json_tree(content) AS part
+        WHERE run_texts.run_id = run_questions.run_id AND part.key = 'doc');
+      CREATE INDEX runs_shared ON runs (id) WHERE privacy = 'shared';
+      ALTER TABLE labels ADD COLUMN documents TEXT NOT NULL DEFAULT '[]';
+      UPDATE labels SET documents = coalesce((SELECT documents FROM run_questions WHERE run_id = labels.run_id), '[]');
+
+      ALTER TABLE run_texts RENAME TO unpadded_texts;
+      CREATE TABLE run_texts (run_id TEXT PRIMARY KEY, padding BLOB NOT NULL, content TEXT NOT NULL);
+      INSERT INTO run_texts (run_id, padding, content)
+        SELECT run_id, zeroblob(489 + (4092 - octet_length(content) % 4092) % 4092), content FROM unpadded_texts;
+      DROP TABLE unpadded_texts;
+
+      CREATE TABLE permalinks (channel TEXT NOT NULL, ts TEXT NOT NULL, run_id TEXT NOT NULL, PRIMARY KEY (channel, ts)) WITHOUT ROWID;
+      INSERT OR IGNORE INTO permalinks (channel, ts, run_id)
+        SELECT channel, question_ts, run_id FROM turns WHERE asker IS NULL AND channel NOT LIKE 'D%' UNION ALL
+        SELECT channel, answer_ts, run_id FROM turns WHERE asker IS NULL AND channel NOT LIKE 'D%' AND answer_ts IS NOT NULL;
+      DELETE FROM outbox WHERE post IS NULL AND run_id IN (SELECT run_id FROM turns WHERE asker IS NULL);
+      DELETE FROM turns WHERE asker IS NULL;
+      UPDATE outbox SET channel = '' WHERE post IS NULL AND run_id IS NULL;
+      CREATE INDEX outbox_by_run ON outbox (run_id) WHERE run_id IS NOT NULL;
+
+      ALTER TABLE inbox ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
+      DELETE FROM inbox WHERE job IS NULL AND key LIKE 'D%';
+      UPDATE inbox SET lane = '' WHERE job IS NULL;`,
   },
 ];

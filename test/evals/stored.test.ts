@@ -7,7 +7,7 @@ import { erasePromotedCase, promotedCases, savePromotedCase } from '../../src/ev
 import { caseHash, caseShape } from '../../src/evals/cases/schema.ts';
 import { reviewersLabels, saveLabel } from '../../src/evals/grading/calibrate.ts';
 import { listEvalRuns, loadEvalRun, storedComparison } from '../../src/evals/history.ts';
-import { openDatabase } from '../../src/store/database.ts';
+import { openDatabase } from '../../src/store/open.ts';
 import { packagePath } from '../../src/support/package.ts';
 import { folder } from '../harness.ts';
 
@@ -41,8 +41,9 @@ test('no field is lost from the eval runs, cases and labels of release 0.1.0', (
 });
 
 test('the committed baseline is exported again byte for byte', () => {
-  const baseline = currentBaseline(database(), packagePath('evals'), 'quote')!;
-  const { path } = exportBaseline(baseline, join(folder({}), 'evals'), () => true);
+  const db = database();
+  const baseline = currentBaseline(db, packagePath('evals'), 'quote')!;
+  const { path } = exportBaseline(db, baseline, join(folder({}), 'evals'), () => true);
   expect(readFileSync(path, 'utf8')).toBe(readFileSync(packagePath('evals/baseline.quote.json'), 'utf8'));
 });
 
@@ -57,6 +58,6 @@ test('odd rows open: an empty question, a forgotten country, an erased case and 
   expect(promotedCases(db)).toMatchObject([{ case: { id: 'odd', q: '' }, retired: true, origin: { erased: true } }]);
 
   const label = { q: '', answer: '', label: 'fail' };
-  saveLabel(db, { id: 'run', audiences: [] }, label);
+  saveLabel(db, { id: 'run', audiences: [], documents: [] }, label);
   expect(reviewersLabels(db, reviewerIn([]))).toEqual([label]);
 });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { openDatabase } from '../../src/store/database.ts';
+import { openDatabase } from '../../src/store/open.ts';
 import { groupBy } from '../../src/support/lists.ts';
 import { packagePath } from '../../src/support/package.ts';
 import { seeded } from '../random.ts';

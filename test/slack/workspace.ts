@@ -11,7 +11,7 @@ export interface Setup {
   claude?: Claude;
   http?: boolean;
   slack?: SlackOptions;
-  /** The bot's clock at the start. It stands still until a test moves it. */
+  /** The bot's clock at the start, and Slack's unless that has its own. It stands still until a test moves it. */
   at?: string;
 }
 
@@ -32,7 +32,8 @@ export type Workspace = Awaited<ReturnType<typeof workspace>>;
 
 /** The real bot, through real Bolt. A test fails if the bot logs an error, or sends what Slack would refuse. */
 export async function workspace(setup: Setup = {}) {
-  const world = await emptyWorkspace(setup);
+  let clock = setup.at ? Date.parse(setup.at) : undefined;
+  const world = await emptyWorkspace({ ...setup, slack: { now: () => clock ?? Date.now(), ...setup.slack } });
   const { slack, dir, env } = world;
   const logs: string[] = [];
   const errors: string[] = [];
@@ -43,7 +44,6 @@ export async function workspace(setup: Setup = {}) {
     warn: record,
     error: (fields: object, event: string) => void errors.push(JSON.stringify({ event, ...fields })),
   };
-  let clock = setup.at ? Date.parse(setup.at) : undefined;
 
   async function start() {
     const project = await openProject({}, { dir, variables: { ...env }, now: () => clock ?? Date.now() });
@@ -110,6 +110,7 @@ export async function workspace(setup: Setup = {}) {
     get port() {
       return running.serving.port;
     },
+    scrub: () => running.serving.scrub(),
     chores: () => running.serving.runJobs().then(idle),
     setClock(time: string | number) {
       clock = new Date(time).getTime();

@@ -66,7 +66,7 @@ export async function exportForCi(project: Project, options: Options): Promise<v
       .filter(whyNotExported)
       .map((entry) => entry.case.id),
   );
-  const { path, leftOut } = exportBaseline(baseline, evalsDir, (id) => !held.has(id));
+  const { path, leftOut } = exportBaseline(bot.db, baseline, evalsDir, (id) => !held.has(id));
   show(
     options,
     { path, left_out: leftOut },

@@ -1,7 +1,8 @@
 import { promotedCases } from '../../evals/cases/promoted.ts';
-import { heldOn, scrub } from '../../privacy/erase.ts';
+import { heldOn } from '../../privacy/erase.ts';
 import { forgetEverywhere } from '../../slack/forget.ts';
 import { backUp } from '../../store/backup.ts';
+import { scrub } from '../../store/scrub.ts';
 import { wallClock } from '../../support/dates.ts';
 import { InputError } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
@@ -21,14 +22,17 @@ export function backup(
   );
 }
 
-export function forget({ bot: { db } }: Project, options: CommonOptions, person: string) {
+/** Longer than a backup or a nightly scrub takes. */
+const WAIT_MS = 10 * 60_000;
+
+export async function forget({ bot: { db } }: Project, options: CommonOptions, person: string) {
   if (!/^[UW][A-Z0-9_]+$/.test(person))
     throw new InputError(
       `"${person}" is not a Slack member id. It looks like U0123ABCD: see "Copy member ID" on their profile.`,
     );
   const { questions, feedback } = heldOn(db, person);
-  forgetEverywhere(db, person);
-  const isScrubbed = scrub(db);
+  await forgetEverywhere(db, person);
+  const isScrubbed = await scrub(db, WAIT_MS);
   show(
     options,
     { questions: questions.length, feedback: feedback.length },

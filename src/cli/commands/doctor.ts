@@ -5,14 +5,16 @@ import { hasPrice } from '../../claude/prices.ts';
 import { today } from '../../conversations/bot.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
+import { hasRoom, PROBLEMS, readProblems } from '../../jobs/health.ts';
+import { refreshLibrary } from '../../policies/indexing/watch.ts';
 import { membersOf } from '../../slack/people.ts';
 import { connectToSlack, errorCode } from '../../slack/transport/api.ts';
 import { InputError, messageOf } from '../../support/errors.ts';
-import { unique } from '../../support/lists.ts';
+import { unique, uniqueBy } from '../../support/lists.ts';
 import { readPackageFile } from '../../support/package.ts';
 import { count } from '../../support/text.ts';
 import { EXIT, show, styled } from '../output/terminal.ts';
-import { type CommonOptions, indexPolicies, openProject, type Project } from '../project.ts';
+import { type CommonOptions, openProject, type Project } from '../project.ts';
 
 interface Finding {
   level: 'ok' | 'warning' | 'problem';
@@ -25,10 +27,9 @@ const warning = (text: string): Finding => ({ level: 'warning', text });
 const problem = (text: string): Finding => ({ level: 'problem', text });
 
 async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, void, void> {
-  const integrity = bot.db.sqlite.pragma('quick_check', { simple: true });
-  yield integrity === 'ok'
-    ? ok('The database is sound.')
-    : problem(`The database is damaged (${integrity}). Restore a backup.`);
+  yield bot.db.verify() ? ok('The database is sound.') : problem('The database is damaged. Restore a backup.');
+  const own = hasRoom(dataDir) ? [] : [PROBLEMS.diskFull()];
+  for (const { text } of uniqueBy([...readProblems(dataDir), ...own], ({ name }) => name)) yield problem(text);
   const path = join(dataDir, 'policybot.db');
   if (process.platform !== 'win32' && statSync(path).mode & 0o077)
     yield problem(`Others can read ${path}. Run: chmod -R go= ${dataDir}`);
@@ -36,9 +37,12 @@ async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, vo
 
 async function* checkPolicies(project: Project): AsyncGenerator<Finding, void, void> {
   const { bot, settings, evalsDir } = project;
-  await indexPolicies(project);
+  if (!bot.library.index.verify()) yield warning('The search index was damaged, and has been built again.');
+  await refreshLibrary(bot.library, project);
   const { documents } = bot.library.inventory(today(bot));
-  yield (documents.length ? ok : problem)(`${count(documents.length, 'policy', 'policies')} indexed.`);
+  yield documents.length
+    ? ok(`${count(documents.length, 'policy', 'policies')} indexed.`)
+    : problem(PROBLEMS.noPolicies().text);
   for (const { path, reason } of bot.library.skipped) yield warning(`${path} is skipped: ${reason}.`);
   for (const id of settings.guests.documents) {
     if (!documents.some((document) => document.id === id))

@@ -87,7 +87,7 @@ export async function evaluate(
     resume: !!unlock && !options.fresh,
   }).finally(unlock);
 
-  const assessment = assess({ ...result, run: redactFor(project.viewer, result.run) }, threshold);
+  const assessment = assess({ ...result, run: redactFor(bot.db, project.viewer, result.run) }, threshold);
   for (const { case: item, note, standing } of assessment.run.cases)
     if (note) warn(`Case ${item.id}${standing === 'stale' ? ' is stale' : ''}: ${note}`);
   if (result.run.stopped) warn('The trials so far are stored. Run the same command again to carry on.');

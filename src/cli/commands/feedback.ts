@@ -5,9 +5,12 @@ import { exportCases } from '../../feedback/export.ts';
 import { ago, wallClock } from '../../support/dates.ts';
 import { clip, count, oneLine } from '../../support/text.ts';
 import { headedTable, show, table, warn } from '../output/terminal.ts';
-import { type CommonOptions, loadPolicies, type Project } from '../project.ts';
+import { type CommonOptions, loadPolicies, noteRestrictions, type Project } from '../project.ts';
 
-export function list({ bot: { db, now }, viewer }: Project, options: CommonOptions & { all?: boolean }): void {
+export async function list(project: Project, options: CommonOptions & { all?: boolean }): Promise<void> {
+  await noteRestrictions(project);
+  const { viewer } = project;
+  const { db, now } = project.bot;
   const candidates = listCandidates(db, viewer, { settledToo: options.all }).map((candidate) => {
     const { id, status, verdict, flags, case_id, opened_at } = candidate;
     return {

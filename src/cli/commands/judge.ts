@@ -9,12 +9,11 @@ import { InputError } from '../../support/errors.ts';
 import { clip, count, oneLine, percent } from '../../support/text.ts';
 import { EXIT, show } from '../output/terminal.ts';
 import type { CommonOptions, Project } from '../project.ts';
+import { noteRestrictions } from '../project.ts';
 
-export async function calibrate(
-  { bot, evalsDir, evalOptions, viewer }: Project,
-  options: CommonOptions,
-  files: string[],
-) {
+export async function calibrate(project: Project, options: CommonOptions, files: string[]) {
+  const { bot, evalsDir, evalOptions, viewer } = project;
+  await noteRestrictions(project);
   if (!bot.config.claude) throw new InputError('The judge is a Claude model, so this needs ANTHROPIC_API_KEY.');
   const missing = files.find((path) => !existsSync(path));
   if (missing) throw new InputError(`There is no file at ${missing}.`);

@@ -62,7 +62,7 @@ async function post({ bot: { db }, environment, dataDir }: Project, report: Repo
   else if (deliveryOf(db, key)?.ts) warn(`Posted to ${channel}.`);
   else
     throw new InputError(
-      `Slack refused the post to ${channel}. Is the bot in that channel? "policybot doctor" checks.`,
+      `The report was not posted to ${channel}. Is the bot in that channel, and is it not shared with another organisation? "policybot doctor" checks.`,
     );
   return isWaiting() ? EXIT.incomplete : EXIT.ok;
 }

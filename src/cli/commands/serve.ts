@@ -1,10 +1,13 @@
+import { resolve } from 'node:path';
 import pino from 'pino';
 import { startJobs } from '../../jobs/schedule.ts';
 import { reloadCases } from '../../jobs/upkeep.ts';
-import { refreshInBackground, WHILE_SERVING, watchSources } from '../../policies/indexing/watch.ts';
+import { watchHealth } from '../../jobs/watch-health.ts';
+import { refreshLibrary, WHILE_SERVING, watchSources } from '../../policies/indexing/watch.ts';
+import { markAsServed } from '../../policies/restrictions.ts';
 import { createSlackApp } from '../../slack/app.ts';
 import type { SlackSettings } from '../../slack/settings.ts';
-import { checkpointInBackground } from '../../store/checkpoints.ts';
+import { startKeeper } from '../../store/keeper.ts';
 import { tryLock } from '../../store/lock.ts';
 import { InputError } from '../../support/errors.ts';
 import { errorFields, type Log } from '../../support/log.ts';
@@ -35,9 +38,12 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
   }
   const unlock = tryLock(dataDir, 'serve');
   if (!unlock) throw new InputError(`Another "policybot serve" is already running on ${dataDir}. Stop it first.`);
+  const keeper = startKeeper(bot.db, (error) => log.error(errorFields(error), 'keeper.failed'));
   try {
     const location = { policiesDir, dataDir };
-    await refreshInBackground(bot.library.index, location);
+    markAsServed(bot.db, resolve(policiesDir));
+    bot.library.index.verify();
+    await refreshLibrary(bot.library, location);
     requirePolicies(project);
     await bot.config.claude?.warmUp();
     for (const skipped of bot.library.skipped) log.warn({ path: skipped.path }, 'policies.skipped');
@@ -49,8 +55,11 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
       port: environment.PORT,
       host: environment.LISTEN_HOST,
     };
-    const slack = await createSlackApp({ bot, log, transport, settings: slackSettings(settings) });
+    const whatIsWrong = (): string[] => health.problems().map(({ text }) => text);
+    const slack = await createSlackApp({ bot, log, keeper, transport, whatIsWrong, settings: slackSettings(settings) });
     const { review, messenger } = slack;
+    const health = watchHealth({ bot, messenger, log });
+    await health.askSlack();
     await reloadCases({ review, evalsDir, log });
     const port = await slack.start();
     const jobs = startJobs(
@@ -58,6 +67,8 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
         bot,
         review,
         messenger,
+        keeper,
+        health,
         log,
         evalsDir,
         evalOptions: project.evalOptions,
@@ -65,10 +76,7 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
         audiences: Object.keys(settings.audiences),
         retentionDays: settings.retention_days,
       },
-      (signal, afterLook) => watchSources(bot.library.index, location, { grace, signal, afterLook }),
-    );
-    const stopCheckpoints = checkpointInBackground(bot.db, (error) =>
-      log.error(errorFields(error), 'checkpoints.failed'),
+      (signal, afterLook) => watchSources(bot.library, location, { grace, signal, afterLook }),
     );
     log.info(
       { agent: bot.agent, transport: appToken ? 'socket' : 'http', port, documents: bot.library.size },
@@ -76,12 +84,12 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
     );
 
     async function stop(): Promise<void> {
-      await slack.stop(jobs.stop()).finally(stopCheckpoints).finally(unlock);
+      await slack.stop(jobs.stop()).finally(keeper.stop).finally(unlock);
       log.info({}, 'stopped');
     }
-    return { port, idle: slack.idle, runJobs: jobs.runNow, stop };
+    return { port, idle: slack.idle, runJobs: jobs.runNow, scrub: keeper.scrub, stop };
   } catch (error) {
-    unlock();
+    await keeper.stop().finally(unlock);
     throw error;
   }
 }

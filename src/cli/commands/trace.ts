@@ -1,4 +1,4 @@
-import { exchangeAt } from '../../conversations/threads.ts';
+import { runAtMessage } from '../../conversations/threads.ts';
 import { viewRun } from '../../conversations/visibility.ts';
 import { latestEvalId, loadEvalRun, trialOfRun } from '../../evals/history.ts';
 import { describeGrade } from '../../evals/types.ts';
@@ -10,13 +10,16 @@ import { clip, count, dollars, duration, oneLine } from '../../support/text.ts';
 import { describeSpan } from '../../traces/describe.ts';
 import { headedTable, show, styled, table } from '../output/terminal.ts';
 import type { CommonOptions, Project } from '../project.ts';
+import { noteRestrictions } from '../project.ts';
 
 const PERMALINK = /\/archives\/(\w+)\/p(\d+)(\d{6})/;
 
-export function trace({ bot, viewer }: Project, options: CommonOptions, wanted?: string): void {
+export async function trace(project: Project, options: CommonOptions, wanted?: string): Promise<void> {
+  await noteRestrictions(project);
+  const { bot, viewer } = project;
   const { db } = bot;
   const [, channel, seconds, micros] = PERMALINK.exec(wanted ?? '') ?? [];
-  const id = channel ? exchangeAt(db, channel, `${seconds}.${micros}`)?.run_id : (wanted ?? latestRunId(db));
+  const id = channel ? runAtMessage(db, channel, `${seconds}.${micros}`) : (wanted ?? latestRunId(db));
   const run = id && viewRun(db, id, viewer);
   if (!run)
     throw new InputError(

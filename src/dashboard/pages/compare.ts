@@ -31,8 +31,8 @@ export const comparePage: PageMaker = async (site, request) => {
   const isOwn = stored?.baselineId === first.id;
   const comparison = isOwn ? stored : compare(first, second);
 
-  const before = new Map(redactFor(site.viewer, first).cases.map((item) => [item.case.id, item]));
-  const after = new Map(redactFor(site.viewer, second).cases.map((item) => [item.case.id, item]));
+  const before = new Map(redactFor(site.bot.db, site.viewer, first).cases.map((item) => [item.case.id, item]));
+  const after = new Map(redactFor(site.bot.db, site.viewer, second).cases.map((item) => [item.case.id, item]));
   const fell = [...comparison.broken, ...comparison.worse];
   const moved = [...fell, ...comparison.fixed, ...comparison.better];
   const start = Math.max(0, Math.floor(Number(page)) || 0) * DISAGREEMENTS_PER_PAGE;

@@ -50,7 +50,7 @@ ${card('', table('Eval runs', ['Started', 'Agent', 'Pass rate', 'Verdict', 'Run 
 export const evalPage: PageMaker = (site, request) => {
   const found = findEvalRun(site, request.param('id'));
   if (!found) return undefined;
-  const run = redactFor(site.viewer, found);
+  const run = redactFor(site.bot.db, site.viewer, found);
   const summary = summarise(run);
   const failures = (item: CaseRun) => tallyOf(item.trials).graded - tallyOf(item.trials).passed;
   const rows = run.cases

@@ -3,9 +3,7 @@ import * as z from 'zod';
 import { usesModel } from '../../agent/agents.ts';
 import { answerQuestion, MAX_QUESTION_CHARS, problemWithQuestion } from '../../conversations/answer.ts';
 import { today } from '../../conversations/bot.ts';
-import { refreshIndex } from '../../policies/indexing/refresh.ts';
 import { commonCountries, countryName, countrySchema } from '../../policies/places.ts';
-import { documentSources } from '../../policies/sources/all.ts';
 import { workerTypeSchema } from '../../policies/worker-types.ts';
 import { daySchema } from '../../support/dates.ts';
 import { describeIssues } from '../../support/errors.ts';
@@ -45,7 +43,6 @@ export async function askFromForm(site: Site, body: Record<string, unknown>): Pr
   const { question, country, worker_type: workerType, on } = parsed.data;
   const problem = problemWithQuestion(question);
   if (problem) return form(site, parsed.data, problem);
-  await refreshIndex(site.bot.library.index, documentSources(site));
   return (
     await answerQuestion(site.bot, {
       question,

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
 import type { Bot } from '../../conversations/bot.ts';
-import { mergeAudiences } from '../../conversations/visibility.ts';
 import { COMMON_WORKER_TYPES } from '../../policies/worker-types.ts';
 import { InputError } from '../../support/errors.ts';
 import { didYouMean } from '../../support/text.ts';
+import { caseAudiences } from '../redact.ts';
 import { caseFilesIn, readCaseFiles } from './files.ts';
 import { type PromotedCase, promotedCases } from './promoted.ts';
 import { askingKey, type Case } from './schema.ts';
+import { rememberedSources } from './stale.ts';
 
 /** A case from a file has version 0. */
 export type SuiteCase = PromotedCase;
@@ -15,7 +16,7 @@ export type SuiteCase = PromotedCase;
 export const readFileCases = (evalsDir: string): Promise<Case[]> => readCaseFiles(caseFilesIn(evalsDir));
 
 /** The files' cases and the database's, retired ones too. Where both have an id, the database's copy wins. */
-export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): SuiteCase[] {
+export function allCases(bot: Pick<Bot, 'db'>, fileCases: Case[]): SuiteCase[] {
   const origin = { wordedLike: [], privateWording: false };
   const fromFiles = fileCases.map((item) => ({
     case: item,
@@ -26,11 +27,11 @@ export function allCases(bot: Pick<Bot, 'db' | 'library'>, fileCases: Case[]): S
     createdAt: 0,
   }));
   const byId = new Map([...fromFiles, ...promotedCases(bot.db)].map((entry) => [entry.case.id, entry]));
-  return [...byId.values()].map((entry) => ({
-    ...entry,
-    // Read afresh each time, since a source may have been restricted after its case was written.
-    audiences: mergeAudiences([...entry.audiences, ...bot.library.audiencesOf(entry.case.must_cite)]),
-  }));
+  return [...byId.values()].map((entry) => {
+    const { must_cite: cited } = entry.case;
+    const sources = cited.length ? cited : (rememberedSources(bot.db, entry.case) ?? []).map(({ doc }) => doc);
+    return { ...entry, audiences: caseAudiences(bot.db, entry.case, entry.audiences, sources) };
+  });
 }
 
 /** Another case in use that asks the same question, from the same asker. */

@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import * as z from 'zod';
 import { mayView, type Viewer } from '../../conversations/visibility.ts';
 import type { Audiences } from '../../runs/run.ts';
-import { audiencesSchema } from '../../runs/run.ts';
+import { audiencesNow, storedAudiences, storedDocuments } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
 import { describeIssues, InputError } from '../../support/errors.ts';
 import { jsonOf } from '../../support/json.ts';
@@ -29,7 +29,8 @@ export type LabelledAnswer = z.output<typeof labelSchema>;
 
 /** Reviewers label whatever was asked and answered, even where that is empty. */
 const labelRow = z.object({
-  audiences: jsonOf(audiencesSchema),
+  audiences: storedAudiences,
+  documents: storedDocuments,
   content: jsonOf(labelSchema.extend({ q: z.string(), answer: z.string() })),
 });
 
@@ -42,11 +43,16 @@ export async function readLabels(path: string): Promise<LabelledAnswer[]> {
 }
 
 /** A copy of the text, so that the label outlives its run. */
-export function saveLabel(db: Database, run: { id: string; audiences: Audiences }, labelled: LabelledAnswer): void {
+export function saveLabel(
+  db: Database,
+  run: { id: string; audiences: Audiences; documents: string[] },
+  labelled: LabelledAnswer,
+): void {
   db.run(
-    'INSERT OR REPLACE INTO labels (run_id, audiences, content) VALUES (?, ?, ?)',
+    'INSERT OR REPLACE INTO labels (run_id, audiences, documents, content) VALUES (?, ?, ?, ?)',
     run.id,
     JSON.stringify(run.audiences),
+    JSON.stringify(run.documents),
     JSON.stringify(labelled),
   );
 }
@@ -60,9 +66,11 @@ export const labelledQuestion = (db: Database, runId: string): string | undefine
 
 export const reviewersLabels = (db: Database, viewer: Viewer): LabelledAnswer[] =>
   db
-    .all('SELECT audiences, content FROM labels')
+    .all('SELECT audiences, documents, content FROM labels')
     .map((row) => labelRow.parse(row))
-    .filter(({ audiences }) => mayView(viewer, { privacy: 'shared', audiences }))
+    .filter(({ audiences, documents }) =>
+      mayView(viewer, { privacy: 'shared', audiences: audiencesNow(db, audiences, documents) }),
+    )
     .map(({ content }) => content);
 
 export async function calibrate(judge: Judge, labels: LabelledAnswer[]) {

@@ -1,8 +1,8 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import * as z from 'zod';
-import { Database } from '../../store/database.ts';
+import { Database, isDamage } from '../../store/database.ts';
 import { fingerprint } from '../../support/ids.ts';
 import { TABLES } from './tables.ts';
 import { indexerVersion } from './version.ts';
@@ -28,6 +28,8 @@ function openOrReplace(path: string): Database {
     index.sqlite.exec(TABLES);
     return index;
   };
+  // The log of an index that was deleted would be taken for the new one's.
+  if (!existsSync(path)) removeIndex(path);
   try {
     return open();
   } catch (error) {
@@ -59,7 +61,11 @@ function isUnused(path: string): boolean {
   }
 }
 
-const isDamage = (error: unknown) => error instanceof Sqlite.SqliteError && /NOTADB|CORRUPT/.test(error.code);
+/** A new, empty index in place of a damaged one. If the file was deleted or replaced already, what is there now. */
+export function reopenIndex(old: Database, location: IndexLocation): Database {
+  if (old.isOnDisk) removeIndex(old.path);
+  return openIndex(location);
+}
 
 function removeIndex(path: string): void {
   for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });

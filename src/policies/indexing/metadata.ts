@@ -7,6 +7,7 @@ import { keyName } from '../../support/text.ts';
 import { countrySchema } from '../places.ts';
 import { UnreadableFile } from '../readers/blocks.ts';
 import type { Fields } from '../sources/source.ts';
+import type { PolicyDocument } from '../types.ts';
 import { workerTypeSchema } from '../worker-types.ts';
 
 /** The file was read, but it is not safe to serve as it is described. */
@@ -89,8 +90,32 @@ export function fieldsOf(value: unknown, what: string): Fields {
   return fields;
 }
 
+const YES = /^(true|yes|on|1)$/i;
+const CLOSED = /^(private|confidential|restricted|secret|hidden)$/i;
+
+/** How site generators and wikis say that a page is not for everyone. */
+const MARKS: [key: string, value: RegExp, isConfidential: boolean][] = [
+  ['confidential', YES, true],
+  ['private', YES, true],
+  ['restricted', YES, true],
+  ['visibility', CLOSED, true],
+  ['classification', CLOSED, true],
+  ['access', CLOSED, true],
+  ['draft', YES, false],
+  ['status', /^draft$/i, false],
+  ['published', /^(false|no|off|0)$/i, false],
+];
+
+function markIn(layers: Fields[]): PolicyDocument['mark'] {
+  for (const [key, pattern, isConfidential] of MARKS) {
+    const value = layers.map((fields) => String(fields[key] ?? '').trim()).find((text) => pattern.test(text));
+    if (value) return { written: `${key}: ${value}`, isConfidential };
+  }
+  return undefined;
+}
+
 /** Later layers win, except that none can lift an earlier layer's audience. */
-export function mergeMetadata(layers: Fields[]): Metadata {
+export function mergeMetadata(layers: Fields[]): Metadata & Pick<PolicyDocument, 'isOpenOnPurpose' | 'mark'> {
   const read = (fields: Fields) => {
     const parsed = metadataSchema.safeParse(fields);
     if (!parsed.success) throw new BadMetadata(`its metadata is wrong: ${describeIssues(parsed.error)}`);
@@ -103,7 +128,12 @@ export function mergeMetadata(layers: Fields[]): Metadata {
   if (metadata.effective && metadata.expires && metadata.expires < metadata.effective) {
     throw new BadMetadata('it expires before it takes effect');
   }
-  return metadata;
+  const namesAudience = layers.some((fields) => 'audience' in fields);
+  return {
+    ...metadata,
+    isOpenOnPurpose: (namesAudience && !audience.length) || undefined,
+    mark: namesAudience ? undefined : markIn(layers),
+  };
 }
 
 /** What can still be made out of a file that cannot be served: enough to know which document it was to replace. */

@@ -55,11 +55,19 @@ export async function parseFile(
     );
     // Of the file, not of what was read from it: a change in a parser must not look like a change of policy.
     const hash = fingerprint(content.contentHash + JSON.stringify(layers));
-    const document = { ...metadata, id: metadata.id || withoutExtension(path), path, title, workerTypes, hash };
+    const document = {
+      ...metadata,
+      id: metadata.id || withoutExtension(path),
+      path,
+      title,
+      workerTypes,
+      hash,
+      content: content.contentHash,
+    };
     return { document, passages: toPassages(content.blocks, title) };
   } catch (error) {
     const { id, ...dates } = salvageMetadata(frontMatter, layers);
-    const unknown = { title: path, hash: '', workerTypes: [], countries: [], audience: [] };
+    const unknown = { title: path, hash: '', content: '', workerTypes: [], countries: [], audience: [] };
     return { error, remains: { ...unknown, ...dates, path, id: id || withoutExtension(path) } };
   }
 }

@@ -2,6 +2,7 @@ import type { Database } from '../../store/database.ts';
 import { messageOf } from '../../support/errors.ts';
 import { fingerprint } from '../../support/ids.ts';
 import { UnreadableFile } from '../readers/blocks.ts';
+import type { Entry } from '../sources/source.ts';
 import { type ChangedSource, type Changes, type GracePeriods, isYoungerThan } from './changes.ts';
 import { BadMetadata } from './metadata.ts';
 import { parseFile } from './parse-file.ts';
@@ -9,13 +10,21 @@ import { fileStamps, finishSource, removeFile, removeSource, startSource, storeF
 
 const FILES_PER_COMMIT = 200;
 
-export async function updateIndex(index: Database, { changed, dropped }: Changes, grace: GracePeriods): Promise<void> {
+/** Stands around the reading of each file. If it throws, the file is withheld until it changes. */
+export type Guard = <Parsed>(entry: Entry, parse: () => Promise<Parsed>) => Promise<Parsed>;
+
+export async function updateIndex(
+  index: Database,
+  { changed, dropped }: Changes,
+  grace: GracePeriods,
+  guard: Guard = (_, parse) => parse(),
+): Promise<void> {
   for (const name of dropped) index.write(() => removeSource(index, name));
-  for (const change of changed) await updateSource(index, change, grace);
+  for (const change of changed) await updateSource(index, change, grace, guard);
 }
 
 /** Reads only the entries that changed, and touches no other source's documents. */
-async function updateSource(index: Database, change: ChangedSource, grace: GracePeriods): Promise<void> {
+async function updateSource(index: Database, change: ChangedSource, grace: GracePeriods, guard: Guard): Promise<void> {
   const { source, listing } = change;
   const now = Date.now();
   if (isYoungerThan(listing.metadata, grace.settleMs, now)) return;
@@ -43,7 +52,10 @@ async function updateSource(index: Database, change: ChangedSource, grace: Grace
         complete = false;
         continue;
       }
-      const parsed = await parseFile(source, entry, layers);
+      const parsed = await guard(entry, () => parseFile(source, entry, layers)).catch((error: unknown) => ({
+        error,
+        remains: undefined,
+      }));
       if ('document' in parsed) writes.push(() => storeFile(index, file, parsed, knownWords));
       else if (!(parsed.error instanceof BadMetadata) && mayWait(grace.brokenMs)) complete = false;
       else writes.push(() => withholdFile(index, file, reasonOf(parsed.error), parsed.remains));

@@ -45,6 +45,8 @@ function* walk(dir: string, folder: Folder, prefix = '', ancestors: string[] = [
         });
       }
     } catch (error) {
+      // A catalogue that cannot be opened, such as a link whose target has moved, is not the same as none.
+      if (CATALOG.test(name)) folder.catalogs.push({ path, size: 0, changedAt: 0, stamp: 'unreadable' });
       folder.skipped.push({ path, reason: `it cannot be opened: ${messageOf(error)}` });
     }
     yield;

@@ -1,7 +1,8 @@
+import { setTimeout } from 'node:timers/promises';
 import { profileOf, setProfile } from '../../conversations/people.ts';
 import { countryCode } from '../../policies/places.ts';
 import { workerType } from '../../policies/worker-types.ts';
-import { heldOn, scrubIfQuick } from '../../privacy/erase.ts';
+import { heldOn } from '../../privacy/erase.ts';
 import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import { forgetEverywhere } from '../forget.ts';
@@ -9,6 +10,8 @@ import { notice } from '../views/blocks.ts';
 import { aboutBlocks, homeView, myDataView, NOT_SET } from '../views/home.ts';
 import { type HomePlace, placeSchema, reviewBlocks } from '../views/review-home.ts';
 import type { Listeners } from './router.ts';
+
+const SCRUB_WAIT_MS = 1000;
 
 export async function showHome(
   { bot, db, review, people, api, settings }: Context,
@@ -41,12 +44,11 @@ export function homeListeners(context: Context): Listeners {
       my_data: ({ user }) => ({ modal: myDataView(heldOn(db, user)) }),
     },
     forms: {
-      erase_me({ user }) {
-        forgetEverywhere(db, user);
-        const later = async () => {
-          scrubIfQuick(db);
-          await showHome(context, user);
-        };
+      async erase_me({ user }) {
+        await forgetEverywhere(db, user);
+        // A small database is clean before this is confirmed. Slack would not wait for a large one.
+        await Promise.race([context.keeper.scrub(), setTimeout(SCRUB_WAIT_MS, undefined, { ref: false })]);
+        const later = () => showHome(context, user);
         return {
           modal: notice('Erased', 'Your questions, feedback and settings are gone. Only anonymous counts remain.'),
           later,

@@ -87,7 +87,7 @@ export function reviewListeners(context: Context): Listeners {
       return { later: refresh(reviewer, 'words') };
     },
     accept_baseline({ value: evalId, channel, messageTs, id }, reviewer) {
-      db.write(() => {
+      db.writeDurably(() => {
         acceptBaseline(review, reviewer, evalId);
         const text = 'A reviewer accepted this run as the new baseline.';
         if (channel) outbox.post({ key: `baseline ${id}`, channel, thread: messageTs, text });

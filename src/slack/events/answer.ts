@@ -6,7 +6,7 @@ import { makesTurn, type Response } from '../../conversations/route.ts';
 import { eraseReplacedRun } from '../../privacy/edits.ts';
 import { eraseRunText } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
-import type { Post } from '../transport/outbox.ts';
+import type { Post } from '../transport/post.ts';
 import { answerMessage, bareAnswer, controlsFor, offerToSave, phrasesOf } from '../views/answer.ts';
 import { messageKey } from './admit.ts';
 
@@ -78,7 +78,14 @@ export async function answerInSlack(context: Context, incoming: Incoming, respon
     const posts = delivery.isConfidential
       ? confidentialPosts(incoming, delivery)
       : openPosts(incoming, delivery, settings.owners);
-    for (const post of posts) outbox.post(post);
+    const { text, audiences } = delivery.run;
+    const drawsOn = {
+      documents: text.documents,
+      audiences,
+      reader: incoming.place === 'dm' ? incoming.writer.id : undefined,
+    };
+    // Help must arrive whatever has become of the documents that were searched for it.
+    for (const post of posts) outbox.post(text.answer.concern ? post : { ...post, drawsOn });
     if (!replaces) return;
     outbox.post({ key: `remove ${replaces}`, channel: incoming.channel, removes: replaces, text: '' });
     eraseReplacedRun(db, replaces);

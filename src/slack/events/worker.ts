@@ -1,12 +1,13 @@
 import { helpLine } from '../../agent/help.ts';
 import { ENGLISH } from '../../agent/languages/phrasebook.ts';
+import { today } from '../../conversations/bot.ts';
 import { isServed, markWelcomed } from '../../conversations/people.ts';
 import { isOwedWelcome, welcomeFor } from '../../conversations/welcome.ts';
 import { castVote, removeCorrection } from '../../feedback/signals.ts';
-import { eraseMessage, flushDeleted } from '../../privacy/erase.ts';
+import { eraseMessage } from '../../privacy/erase.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../notify.ts';
-import { cancelPostsAbout } from '../transport/outbox.ts';
+import { forgetPostsAbout } from '../transport/outbox.ts';
 import { markdownMessage } from '../views/answer.ts';
 import { escapeText } from '../views/text.ts';
 import { messageKey } from './admit.ts';
@@ -25,12 +26,12 @@ async function onVote(context: Context, { channel, ts = '', user, runId: given, 
 }
 
 /** Deleting a message in Slack deletes our copy. */
-function onDeletion({ db, review }: Context, channel: string, ts: string): void {
-  db.write(() => {
-    for (const runId of eraseMessage(db, channel, ts)) cancelPostsAbout(db, runId);
+function onDeletion({ db, review, keeper }: Context, channel: string, ts: string): void {
+  db.writeDurably(() => {
+    for (const runId of eraseMessage(db, channel, ts)) forgetPostsAbout(db, runId);
     removeCorrection(review, messageKey(channel, ts));
   });
-  flushDeleted(db);
+  void keeper.emptyLog();
 }
 
 async function onFirstOpening({ bot, db, people, settings, outbox }: Context, channel: string, user: string) {
@@ -61,7 +62,7 @@ export async function handleJob(context: Context, job: Job): Promise<void> {
 }
 
 /** A question never meets silence, even when the fault is ours. */
-export function apologise({ outbox, bot: { config } }: Context, job: Job): void {
+function apologise({ outbox, bot: { config } }: Context, job: Job): void {
   const sorry = `Something went wrong on my side, and I couldn't answer that. Please ask again, or ask ${config.contact}.`;
   const text = escapeText(`${sorry}\n\n${helpLine(ENGLISH, config)}`);
   if (job.type === 'command') outbox.post({ key: `sorry ${job.id}`, channel: job.user, text });
@@ -69,4 +70,14 @@ export function apologise({ outbox, bot: { config } }: Context, job: Job): void 
   const { channel, ts, thread, user } = job;
   const onlyFor = channel.startsWith('D') ? undefined : user;
   outbox.post({ key: `sorry ${messageKey(channel, ts)}`, channel, thread, onlyFor, text });
+}
+
+/** Reviewers learn that a job was set aside, but nothing of it. */
+export function giveUp(context: Context, job: Job, why: 'failed' | 'crashed'): void {
+  const { outbox, settings, bot } = context;
+  apologise(context, job);
+  if (why !== 'crashed' || !settings.reviewChannel) return;
+  const text =
+    'I kept crashing while I worked on one message, so I have set it aside. Please tell whoever runs policybot: the log has "inbox.set_aside".';
+  outbox.post({ key: `set aside ${today(bot)}`, channel: settings.reviewChannel, text });
 }

@@ -27,6 +27,8 @@ export interface SlackApi {
   client: WebClient;
   /** For modals and Home. It has its own queue and a short timeout, since a trigger lasts three seconds. */
   quick: WebClient;
+  /** What Slack's clock said in its latest reply. */
+  lastReplyAt(): number | undefined;
 }
 
 /** The libraries' messages can quote payloads, so only their opening words are logged. */
@@ -54,7 +56,7 @@ export function libraryLogger(log?: Log): Logger {
 
 /** `fetch` with a timeout holds on to each request until the timeout has passed, which under load doubles the bot's memory. */
 const leanFetch =
-  (timeout: number): FetchFunction =>
+  (timeout: number, onDate: (date: unknown) => void): FetchFunction =>
   async (url, init) => {
     const options = {
       method: 'POST',
@@ -64,6 +66,7 @@ const leanFetch =
       bodyTimeout: timeout,
     };
     const { statusCode: status, headers, body } = await request(url, options);
+    onDate(headers.date);
     const text = await body.text();
     return {
       url: String(url),
@@ -85,9 +88,14 @@ export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log)
     rejectRateLimitedCalls: true,
     logger: libraryLogger(log),
   };
+  let lastDate: unknown;
+  const onDate = (date: unknown) => {
+    lastDate = date;
+  };
   return {
-    client: new WebClient(botToken, { ...options, fetch: leanFetch(15_000) }),
-    quick: new WebClient(botToken, { ...options, fetch: leanFetch(2500) }),
+    lastReplyAt: () => Date.parse(String(lastDate)) || undefined,
+    client: new WebClient(botToken, { ...options, fetch: leanFetch(15_000, onDate) }),
+    quick: new WebClient(botToken, { ...options, fetch: leanFetch(2500, onDate) }),
   };
 }
 

@@ -22,10 +22,12 @@ interface Parts {
   log: Log;
   /** If this throws, Slack gets no ack and delivers the event again. */
   store(body: unknown): void;
+  /** For `/healthz`. */
+  whatIsWrong(): string[];
 }
 
 /** The Bolt app on either transport, with `/healthz` beside it. */
-export function createBolt(transport: Transport, { api, identity, log, store }: Parts) {
+export function createBolt(transport: Transport, { api, identity, log, store, whatIsWrong }: Parts) {
   const logger = libraryLogger(log);
   const { appToken, signingSecret = '', apiUrl: slackApiUrl, botToken } = transport;
   // Unless its client keeps trying, Socket Mode treats one failed reconnect as fatal.
@@ -59,9 +61,9 @@ export function createBolt(transport: Transport, { api, identity, log, store }: 
   function isConnected(): boolean | Promise<boolean> {
     if (receiver instanceof SocketModeReceiver) return receiver.client.websocket?.isActive() ?? false;
     // HTTP keeps no connection, so the nearest thing is whether Slack answers us.
-    if (!probe || Date.now() - probe.at > PROBE_EVERY_MS)
+    if (!probe || performance.now() - probe.at > PROBE_EVERY_MS)
       probe = {
-        at: Date.now(),
+        at: performance.now(),
         ok: api.quick.auth.test().then(
           () => true,
           () => false,
@@ -75,10 +77,12 @@ export function createBolt(transport: Transport, { api, identity, log, store }: 
     if (receiver instanceof HTTPReceiver && path === '/slack/events' && request.method === 'POST')
       return receiver.requestListener(request, response);
     if (path !== '/healthz' && path !== '/health') return response.writeHead(404).end();
-    const ok = await isConnected();
+    const connected = await isConnected();
+    const problems = whatIsWrong();
+    const ok = connected && !problems.length;
     response
       .writeHead(ok ? 200 : 503, { 'content-type': 'application/json' })
-      .end(JSON.stringify({ ok, slack: ok ? 'connected' : 'disconnected' }));
+      .end(JSON.stringify({ ok, slack: connected ? 'connected' : 'disconnected', problems }));
   });
 
   async function listen(): Promise<number | undefined> {

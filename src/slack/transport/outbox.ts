@@ -1,47 +1,24 @@
-import type { KnownBlock } from '@slack/types';
-import * as z from 'zod';
 import { recordAnswerMessage } from '../../conversations/threads.ts';
 import type { Database } from '../../store/database.ts';
 import { DAY_MS } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
-import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
 import { inMessages, plainer } from '../views/messages.ts';
 import { errorCode, isRateLimit, isRefusal, type SlackApi } from './api.ts';
+import type { MayRead } from './clearance.ts';
+import { Clearance } from './clearance.ts';
+import type { Post } from './post.ts';
+import { storedPost } from './post.ts';
 import { SerialQueues } from './serial-queues.ts';
 
 const POSTS_AT_ONCE = 32;
 const CLOCK_SKEW_SECONDS = 600;
 const CANNOT_UPDATE = /^(message_not_found|cant_update_message|edit_window_closed)$/;
+/** A key must outlast any job that would queue it again. */
+const REMEMBER_KEYS_MS = 30 * DAY_MS;
+const NO_LONGER_OPEN =
+  'I had something to say here, but it drew on a document that has since been restricted. Please ask again.';
 const BAD_BLOCKS = /block|msg_too_long|invalid_arguments|metadata/;
-
-const postSchema = z.object({
-  /** Queuing the same key twice posts once. */
-  key: z.string(),
-  /** A channel, or a person for their DM. */
-  channel: z.string(),
-  /** Already escaped. */
-  text: z.string(),
-  blocks: z.array(z.custom<KnownBlock>()).optional(),
-  thread: z.string().optional(),
-  /** Goes in the thread of the post with this key. */
-  under: z.string().optional(),
-  /** Shown to this person alone. */
-  onlyFor: z.string().optional(),
-  /** The run that this is the answer of. */
-  runId: z.string().optional(),
-  /** Takes the place of this run's answer, if that is still on show. */
-  replaces: z.string().optional(),
-  /** Posts nothing, but deletes whatever is left on show of this run's answer. */
-  removes: z.string().optional(),
-  /** The run whose words it repeats. Erasing that run cancels the post. */
-  about: z.string().optional(),
-  /** Who gets it in a DM if the channel refuses it. */
-  orTo: z.string().optional(),
-});
-const storedPost = jsonOf(postSchema);
-
-export type Post = z.output<typeof postSchema>;
 
 interface Row {
   id: number;
@@ -68,13 +45,27 @@ export function queuePost(db: Database, post: Post): void {
 export const deliveryOf = (db: Database, key: string): { waiting: number; ts: string | null } | undefined =>
   db.get('SELECT post IS NOT NULL AS waiting, ts FROM outbox WHERE key = ?', storedKey(key));
 
-/** Drops each waiting post that names this run or person. */
-export function cancelPostsAbout(db: Database, id: string): void {
-  db.run('UPDATE outbox SET post = NULL WHERE post IS NOT NULL AND instr(post, ?)', `"${id}"`);
+// A row that is done keeps its channel only while a reaction may need to find its run: a DM's channel names a person.
+const CANCEL = "UPDATE outbox SET post = NULL, run_id = NULL, channel = '' WHERE post IS NOT NULL AND";
+
+/** Drops each waiting post that names this run, and the record of where its answer is. */
+export function forgetPostsAbout(db: Database, runId: string): void {
+  db.run(`${CANCEL} instr(post, ?)`, `"${runId}"`);
+  db.run("UPDATE outbox SET run_id = NULL, channel = '' WHERE run_id = ? AND post IS NULL", runId);
 }
 
-export function deletePostsTo(db: Database, person: string): void {
-  db.run('DELETE FROM outbox WHERE channel = ?', person);
+export function forgetPostsFor(db: Database, person: string): void {
+  db.run(`${CANCEL} instr(post, ?)`, `"${person}"`);
+}
+
+/** Done rows that have outlived their use, a few at a time. */
+export function* prunePosts(db: Database, now: number, answersBefore: number): Generator<void> {
+  const sql = `DELETE FROM outbox WHERE id BETWEEN @from AND @from + 199 AND post IS NULL
+               AND queued_at < iif(run_id IS NULL, @keysBefore, @answersBefore)`;
+  const keysBefore = now - REMEMBER_KEYS_MS;
+  const next = 'SELECT id FROM outbox WHERE id >= ? ORDER BY id LIMIT 1';
+  for (let row = db.get<Row>(next, 0); row; row = db.get<Row>(next, row.id + 200))
+    yield void db.run(sql, { from: row.id, keysBefore, answersBefore });
 }
 
 /** What we have to say in Slack. Each post is stored first, sent in order, and never sent twice. */
@@ -82,9 +73,12 @@ export class Outbox {
   readonly #db: Database;
   readonly #api: SlackApi;
   readonly #log?: Log;
+  readonly #clearance: Clearance;
+  readonly #sentUnnoted = new Map<number, string | undefined>();
   readonly queues: SerialQueues;
 
-  constructor(db: Database, api: SlackApi, log?: Log) {
+  constructor(db: Database, api: SlackApi, log?: Log, mayRead?: MayRead) {
+    this.#clearance = new Clearance(db, api, mayRead);
     this.#db = db;
     this.#api = api;
     this.#log = log;
@@ -117,42 +111,60 @@ export class Outbox {
       this.queues.wake(channel);
   }
 
-  prune(): void {
-    this.#db.run(
-      'DELETE FROM outbox WHERE post IS NULL AND run_id IS NULL AND queued_at < ?',
-      Date.now() - 30 * DAY_MS,
-    );
-  }
-
   async #sendNext(lane: string): Promise<void> {
     const db = this.#db;
     const row = db.get<Row>('SELECT * FROM outbox WHERE channel = ? AND post IS NOT NULL ORDER BY id LIMIT 1', lane);
     if (!row) return;
     const post = storedPost.parse(row.post);
-    let ts: string | undefined;
-    try {
-      ts = await this.#deliver(post, row);
-    } catch (error) {
-      const code = errorCode(error) ?? '';
-      if (!isRefusal(error)) throw error;
-      if (post.blocks && BAD_BLOCKS.test(code)) {
-        const simpler = JSON.stringify({ ...post, blocks: plainer(post.blocks) });
-        db.run('UPDATE outbox SET post = ? WHERE id = ? AND post IS NOT NULL', simpler, row.id);
-        this.#log?.warn({ slack: code }, 'outbox.simplified');
-        return;
-      }
-      this.#log?.error({ slack: code, channel: post.channel, run: post.runId }, 'outbox.refused');
-      // Its buttons work only where the question was asked.
-      const blocks = post.blocks?.filter(({ type }) => !type.endsWith('actions'));
-      if (post.orTo)
-        this.post({ key: `${post.key} by DM`, channel: post.orTo, text: post.text, blocks, about: post.runId });
+    // On a full disk, a post that has gone out cannot be noted as sent, and must not go again.
+    if (!this.#sentUnnoted.has(row.id)) {
+      const outcome = await this.#attempt(post, row);
+      if (outcome === 'try again') return;
+      this.#sentUnnoted.set(row.id, outcome.ts);
     }
+    const ts = this.#sentUnnoted.get(row.id);
     db.write(() => {
-      if (ts && post.replaces)
-        db.run('UPDATE outbox SET run_id = NULL WHERE channel = ? AND ts = ? AND run_id = ?', lane, ts, post.replaces);
-      db.run('UPDATE outbox SET post = NULL, ts = ? WHERE id = ?', ts ?? null, row.id);
+      const release = "UPDATE outbox SET run_id = NULL, channel = '' WHERE channel = ? AND run_id = ?";
+      if (ts && post.replaces) db.run(`${release} AND ts = ?`, lane, post.replaces, ts);
+      if (post.removes) db.run(release, lane, post.removes);
+      db.run(
+        "UPDATE outbox SET post = NULL, ts = ?, channel = iif(run_id IS NULL, '', channel) WHERE id = ?",
+        ts ?? null,
+        row.id,
+      );
       if (ts && post.runId) recordAnswerMessage(db, post.runId, ts);
     });
+    this.#sentUnnoted.delete(row.id);
+  }
+
+  /** Sends a post if it may still be seen. There is no timestamp for one that was refused or is ephemeral. */
+  async #attempt(post: Post, row: Row): Promise<{ ts?: string } | 'try again'> {
+    const rewrite = (changed: Post) => {
+      this.#db.run('UPDATE outbox SET post = ? WHERE id = ? AND post IS NOT NULL', JSON.stringify(changed), row.id);
+      return 'try again' as const;
+    };
+    try {
+      if (await this.#clearance.isClosed(post, row.queued_at))
+        return rewrite({ ...post, text: NO_LONGER_OPEN, blocks: undefined, drawsOn: undefined });
+      if (!post.removes && (await this.#clearance.isShared(post, row.id))) return this.#refused(post, 'shared_channel');
+      return { ts: await this.#deliver(post, row) };
+    } catch (error) {
+      this.#clearance.forget(post.channel);
+      const code = errorCode(error) ?? '';
+      if (!isRefusal(error)) throw error;
+      if (!post.blocks || !BAD_BLOCKS.test(code)) return this.#refused(post, code);
+      this.#log?.warn({ slack: code }, 'outbox.simplified');
+      return rewrite({ ...post, blocks: plainer(post.blocks) });
+    }
+  }
+
+  #refused(post: Post, code: string): { ts?: string } {
+    this.#log?.error({ slack: code, channel: post.channel, run: post.runId }, 'outbox.refused');
+    const { key, orTo, text, runId, drawsOn } = post;
+    // Its buttons work only where the question was asked.
+    const blocks = post.blocks?.filter(({ type }) => !type.endsWith('actions'));
+    if (orTo) this.post({ key: `${key} by DM`, channel: orTo, text, blocks, about: runId, drawsOn });
+    return {};
   }
 
   /** The messages that show a run's answer, in order. */

@@ -4,7 +4,7 @@ import type { Report } from '../../report/report.ts';
 import { type ListOfThings, wordReport } from '../../report/wording.ts';
 import { spellDay } from '../../support/dates.ts';
 import { clip } from '../../support/text.ts';
-import type { Post } from '../transport/outbox.ts';
+import type { Post } from '../transport/post.ts';
 import { actions, button, confirmation, divider, header, LIMITS, mrkdwn, note, section } from './blocks.ts';
 import { escapeText, splitText } from './text.ts';
 
@@ -60,9 +60,11 @@ export function reportPosts(report: Report, channel: string, key: string): Post[
       ? [actions(button('Accept as the baseline', 'accept_baseline', report.tests.run.id, { confirm }))]
       : []),
   ];
-  const main = { key, channel, blocks, text: escapeText([`${headline}.`, ...lead].join(' ')) };
+  const documents = (report.tests?.run.cases ?? []).flatMap((item) => item.case.must_cite);
+  const drawsOn = { documents, audiences: [] };
+  const main = { key, channel, blocks, drawsOn, text: escapeText([`${headline}.`, ...lead].join(' ')) };
   const thread = details.flatMap((list) => listBlocks(list, IN_THREAD));
   return thread.length
-    ? [main, { key: `${key} details`, channel, under: key, text: 'Details', blocks: thread }]
+    ? [main, { key: `${key} details`, channel, under: key, text: 'Details', blocks: thread, drawsOn }]
     : [main];
 }

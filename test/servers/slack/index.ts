@@ -44,7 +44,10 @@ const POLL_MS = 5;
 
 /** A loopback Slack workspace with the app installed as `manifest.yml` describes it. */
 export async function startSlack(options: SlackOptions = {}) {
-  const loopback = await listen((request, body, response): Promise<void> => api.handle(request, body, response));
+  const loopback = await listen((request, body, response): Promise<void> => {
+    response.setHeader('date', new Date(options.now?.() ?? Date.now()).toUTCString());
+    return api.handle(request, body, response);
+  });
   const world = createWorld(loopback, options);
   const api: Api = new Api(world, options.record ?? true);
   const { workspace, courier, sockets, messages } = world;

@@ -13,6 +13,8 @@ export interface SlackOptions extends Partial<Grants>, CourierOptions {
   echo?: boolean;
   /** Keep `calls`; long benchmarks switch this off. */
   record?: boolean;
+  /** Slack's clock, as its replies give it. */
+  now?(): number;
 }
 
 export type World = ReturnType<typeof createWorld>;

@@ -1,0 +1,27 @@
+import type { Claude } from './client.ts';
+
+/** One refused request may be that request's own fault. */
+const REJECTIONS_IN_A_ROW = 3;
+
+/** The same connection, and a way to ask why Anthropic keeps refusing it, if it does. Only an engineer can mend that. */
+export function watchRefusals(connection: Claude): { claude: Claude; refusal(): string | undefined } {
+  const byModel = new Map<string, { rejections: number; reason: string }>();
+
+  const watch = (claude: Claude): Claude => ({
+    ...claude,
+    chargedTo: (budget) => watch(claude.chargedTo(budget)),
+    async call(request, options) {
+      const result = await claude.call(request, options);
+      if (result.ok) byModel.delete(request.model);
+      else if (result.failure === 'account' || result.failure === 'rejected') {
+        const soFar = byModel.get(request.model)?.rejections ?? 0;
+        const rejections = result.failure === 'account' ? REJECTIONS_IN_A_ROW : soFar + 1;
+        byModel.set(request.model, { rejections, reason: result.detail });
+      }
+      return result;
+    },
+  });
+
+  const refusal = () => [...byModel.values()].find(({ rejections }) => rejections >= REJECTIONS_IN_A_ROW)?.reason;
+  return { claude: watch(connection), refusal };
+}

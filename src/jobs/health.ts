@@ -1,0 +1,76 @@
+import { mkdirSync, readFileSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { jsonOf } from '../support/json.ts';
+
+/** A day either way changes which rules are in force, and which text has expired. */
+const CLOCK_TOLERANCE_MS = 12 * 3_600_000;
+const LEAST_FREE_BYTES = 20 * 2 ** 20;
+/** A bot that has stopped writing its problems down is no longer there to have them. */
+const FILE_FRESH_MS = 2 * 60_000;
+
+const problemSchema = z.object({
+  name: z.enum(['policies', 'data', 'disk', 'claude', 'slack', 'clock']),
+  /** What is wrong and how to mend it. It holds nobody's words. */
+  text: z.string(),
+});
+
+/** Something that keeps the bot from doing its job. `/healthz`, `doctor` and the reviewers are all given these words. */
+export type Problem = z.output<typeof problemSchema>;
+
+export const PROBLEMS = {
+  policiesUnreadable: (why: string): Problem => ({
+    name: 'policies',
+    text: `The policies cannot be read, so answers come from the last copy. ${why}`,
+  }),
+  noPolicies: (): Problem => ({
+    name: 'policies',
+    text: 'No policy can be used, so no question can be answered. Put the files back in the policy folder, or see what "policybot policies" says of them.',
+  }),
+  dataDeleted: (copy: string): Problem => ({
+    name: 'data',
+    text: `The database was deleted while the bot was running, and what it stores now will be lost. Stop the bot, rename ${copy} in the data folder to policybot.db or restore a backup, and start it again.`,
+  }),
+  diskFull: (): Problem => ({
+    name: 'disk',
+    text: 'The disk that holds the data folder is full, so questions wait and no model is called. Free some space, and the bot will carry on by itself.',
+  }),
+  claudeRefuses: (reason: string): Problem => ({
+    name: 'claude',
+    text: `Anthropic refuses the bot's requests (${reason}), so it only quotes the policies. Check ANTHROPIC_API_KEY, its billing and the models in policybot.yml, then restart the bot.`,
+  }),
+  slackRefuses: (reason: string): Problem => ({
+    name: 'slack',
+    text: `Slack refuses SLACK_BOT_TOKEN (${reason}), so answers are waiting. Reinstall the app, copy its new token to .env, and restart the bot.`,
+  }),
+};
+
+export function clockProblem(ours: number, slacks: number | undefined): Problem[] {
+  if (slacks === undefined || Math.abs(ours - slacks) < CLOCK_TOLERANCE_MS) return [];
+  const day = (at: number) => new Date(at).toISOString().slice(0, 10);
+  const text = `This machine's clock says ${day(ours)}, and Slack's says ${day(slacks)}, so the wrong day's rules may be given. Set the clock.`;
+  return [{ name: 'clock', text }];
+}
+
+export function hasRoom(dataDir: string): boolean {
+  const { bavail, bsize } = statfsSync(dataDir);
+  return bavail * bsize >= LEAST_FREE_BYTES;
+}
+
+const fileIn = (dataDir: string) => join(dataDir, 'problems.json');
+
+/** For `doctor`, which runs in another process. On a full disk this fails, and `doctor` finds that out for itself. */
+export function writeProblems(dataDir: string, problems: Problem[]): void {
+  try {
+    if (!problems.length) return rmSync(fileIn(dataDir), { force: true });
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    writeFileSync(fileIn(dataDir), JSON.stringify(problems), { mode: 0o600 });
+  } catch {}
+}
+
+/** What a serving bot says is wrong with it. */
+export function readProblems(dataDir: string): Problem[] {
+  const changedAt = statSync(fileIn(dataDir), { throwIfNoEntry: false })?.mtimeMs;
+  if (!changedAt || Date.now() - changedAt > FILE_FRESH_MS) return [];
+  return jsonOf(z.array(problemSchema)).safeParse(readFileSync(fileIn(dataDir), 'utf8')).data ?? [];
+}

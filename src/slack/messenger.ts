@@ -1,0 +1,41 @@
+import type { Messenger } from '../jobs/context.ts';
+import { inBatches } from '../store/batches.ts';
+import { isDiskError } from '../store/database.ts';
+import type { Context } from './context.ts';
+import { errorCode, isBadToken } from './transport/api.ts';
+import { pruneJobs } from './transport/inbox.ts';
+import { prunePosts } from './transport/outbox.ts';
+import { reportPosts } from './views/report.ts';
+import { escapeText } from './views/text.ts';
+
+/** Slack, as scheduled jobs see it. */
+export function messengerFor({ db, api, inbox, outbox, settings }: Context): Messenger {
+  const { reviewChannel: channel } = settings;
+  return {
+    async tellReviewers(key, words) {
+      if (!channel) return;
+      const text = escapeText(words);
+      try {
+        outbox.post({ key, channel, text });
+      } catch (error) {
+        if (!isDiskError(error)) throw error;
+        // That the disk is full cannot wait for room on it.
+        await api.client.chat.postMessage({ channel, text });
+      }
+    },
+    postReport(key, report, to) {
+      for (const post of reportPosts(report, to, key)) outbox.post(post);
+    },
+    askSlack: () =>
+      api.client.auth.test().then(
+        () => ({ time: api.lastReplyAt() ?? Date.now() }),
+        (error) => ({ refusal: isBadToken(error) ? errorCode(error) : undefined }),
+      ),
+    isQuietFor: (ms) => inbox.queues.isQuietFor(ms),
+    sendQueued: () => outbox.resume(),
+    async pruneQueues(now, answersBefore) {
+      await inBatches(db, pruneJobs(db, now));
+      await inBatches(db, prunePosts(db, now, answersBefore));
+    },
+  };
+}
