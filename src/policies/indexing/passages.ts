@@ -1,8 +1,13 @@
-import type { Block, Link } from '../readers/blocks.ts';
-import { splitSentences, tableHead, tableRow } from '../sentences.ts';
+import { uniqueBy } from '../../support/lists.ts';
+import type { Block } from '../readers/blocks.ts';
+import { shorten } from '../readers/plain.ts';
+import { sizeMeter, sizeOfLinks } from '../readers/size.ts';
 import type { PassageText } from '../types.ts';
+import { type Line, linesOf, PASSAGE_CHARS } from './lines.ts';
 
-const PASSAGE_CHARS = 500;
+/** Each passage repeats the headings above it, so a longer one is shortened there and given once in full, as text. */
+const LONGEST_HEADING = 250;
+const LONG_HEADER = 350;
 
 type Heading = Block & { kind: 'heading' };
 
@@ -26,37 +31,6 @@ const anchorOf = (heading: string) =>
     .replace(/[^\p{L}\p{N} _-]/gu, '')
     .replaceAll(' ', '-');
 
-interface Line {
-  text: string;
-  /** What must come first when this line opens a passage or a table. */
-  head?: string;
-  links: Link[];
-}
-
-function linesOf(block: Exclude<Block, Heading>): Line[] {
-  const line = (text: string, head?: string): Line => ({
-    text,
-    head,
-    links: (block.links ?? []).filter((link) => text.includes(link.text) || head?.includes(link.text)),
-  });
-  if (block.kind === 'table') {
-    const header = tableRow(block.header);
-    return block.rows.length ? block.rows.map((row) => line(tableRow(row), tableHead(header))) : [line(header)];
-  }
-  const marker =
-    block.kind === 'item' ? `${'  '.repeat(block.depth)}${/\w/.test(block.marker) ? block.marker : '-'} ` : '';
-  const pieces: string[] = [];
-  if (block.text.length < PASSAGE_CHARS) return [line(marker + block.text)];
-  const sentences = splitSentences(marker + block.text).flatMap((sentence) =>
-    sentence.length > 2 * PASSAGE_CHARS ? (sentence.match(/[\s\S]{1,1000}(?=\s|$)|[\s\S]{1,1000}/gu) ?? []) : sentence,
-  );
-  for (const sentence of sentences) {
-    const fits = pieces.length > 0 && (pieces.at(-1) ?? '').length + sentence.length < PASSAGE_CHARS;
-    pieces.push(fits ? `${pieces.pop()} ${sentence.trimStart()}` : sentence);
-  }
-  return pieces.map((text) => line(text));
-}
-
 /** The heading that names the whole document, if it has one. */
 export function titleHeading(blocks: Block[]): Heading | undefined {
   const [first, ...rest] = blocks.filter((block) => block.kind === 'heading');
@@ -65,42 +39,57 @@ export function titleHeading(blocks: Block[]): Heading | undefined {
   return first.level === 1 && (outranksRest || blocks[0] === first) ? first : undefined;
 }
 
+/** A header is repeated in each passage, so a long one gets at least its own length in rows beneath it. */
+function roomFor(open: PassageText, { head }: Line): number {
+  // A line that introduces a list stays with it.
+  const usual = PASSAGE_CHARS * (open.text.endsWith(':') ? 1.5 : 1);
+  return head && head.text.length > LONG_HEADER ? Math.max(usual, 2 * head.text.length) : usual;
+}
+
 /** Packs each section into passages. None spans two sections or two pages, and a split table repeats its header. */
 export function toPassages(blocks: Block[], title: string): PassageText[] {
   const nameOf = headingNamer(blocks.filter((block) => block.kind === 'heading'));
   const topHeading = titleHeading(blocks);
+  const meter = sizeMeter();
   const passages: PassageText[] = [];
-  let path: Heading[] = [];
+  let path: { level: number; name: string; anchor: string }[] = [];
   let open: PassageText | undefined;
   let openHead: string | undefined;
 
   const add = (line: Line, page?: number) => {
-    // A line that introduces a list stays with it.
-    const room = PASSAGE_CHARS * (open?.text.endsWith(':') ? 1.5 : 1);
-    if (!open || open.page !== page || open.text.length + line.text.length > room) {
-      const section = path.map(({ text }) => nameOf(text)).join(' › ') || title;
-      const anchor = path.at(-1) && anchorOf(path.at(-1)?.text ?? '');
+    if (!open || open.page !== page || open.text.length + line.text.length > roomFor(open, line)) {
+      const section = path.map(({ name }) => name).join(' › ') || title;
+      const anchor = path.at(-1)?.anchor;
       open = { section: page ? `${section}, page ${page}` : section, anchor, page, text: '', links: [] };
       openHead = undefined;
+      meter(title.length + section.length + (anchor?.length ?? 0));
       passages.push(open);
     }
-    if (open.text) open.text += line.head === openHead ? '\n' : '\n\n';
-    if (line.head && line.head !== openHead) open.text += `${line.head}\n`;
-    open.text += line.text;
-    open.links.push(...line.links);
-    openHead = line.head;
+    if (open.text) open.text += line.head?.text === openHead ? '\n' : '\n\n';
+    const head = line.head?.text === openHead ? undefined : line.head;
+    const text = head ? `${head.text}\n${line.text}` : line.text;
+    const links = [...(head?.links ?? []), ...line.links];
+    meter(text.length + sizeOfLinks(links));
+    open.text += text;
+    for (const link of links) open.links.push(link);
+    openHead = line.head?.text;
   };
 
   for (const [index, block] of blocks.entries()) {
     if (block.kind !== 'heading') {
       for (const line of linesOf(block)) add(line, block.page);
     } else if (block !== topHeading || blocks.length === 1) {
-      path = [...path.filter(({ level }) => level < block.level), block];
+      const text = shorten(block.text, LONGEST_HEADING);
+      const step = { level: block.level, name: nameOf(text), anchor: anchorOf(text) };
+      path = [...path.filter(({ level }) => level < block.level), step];
       open = undefined;
       const next = blocks[index + 1];
       const standsAlone = !next || (next.kind === 'heading' && next.level <= block.level);
-      if (standsAlone) add({ text: block.text, links: block.links ?? [] }, block.page);
+      if (standsAlone || text !== block.text) for (const line of linesOf(block)) add(line, block.page);
     }
   }
-  return passages;
+  return passages.map((passage) => ({
+    ...passage,
+    links: uniqueBy(passage.links, ({ text, url }) => `${url} ${text}`),
+  }));
 }

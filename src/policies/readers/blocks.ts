@@ -8,7 +8,13 @@ export type Block = (
   | { kind: 'heading'; level: number; text: string }
   | { kind: 'paragraph'; text: string }
   | { kind: 'item'; marker: string; depth: number; text: string }
-  | { kind: 'table'; header: string[]; rows: string[][] }
+  | {
+      kind: 'table';
+      header: string[];
+      rows: string[][];
+      /** The header's links, then each row's. */
+      rowLinks?: Link[][];
+    }
 ) & { links?: Link[]; page?: number };
 
 export interface Content {

@@ -1,4 +1,8 @@
+import { whole } from '../../support/text.ts';
 import { UnreadableFile } from './blocks.ts';
+
+/** The YAML parser compares each key with every other. */
+const LONGEST_FRONT_MATTER = 50_000;
 
 /**
  * Front matter may restrict who reads a document. So anything that looks like an attempt at it is either
@@ -19,6 +23,9 @@ export function splitFrontMatter(source: string): { frontMatter?: string; body: 
   const rest = text.slice(opening[0].length);
   const closing = /^(?:---|\.\.\.)[ \t]*$/m.exec(rest);
   if (!closing) throw new UnreadableFile('its front matter is never closed. End it with a line of ---');
+  if (closing.index > LONGEST_FRONT_MATTER) {
+    throw new UnreadableFile(`its front matter is longer than the limit of ${whole(LONGEST_FRONT_MATTER)} characters`);
+  }
   return { frontMatter: rest.slice(0, closing.index), body: rest.slice(closing.index + closing[0].length) };
 }
 

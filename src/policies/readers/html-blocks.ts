@@ -1,6 +1,7 @@
 import type { Block, Link } from './blocks.ts';
 import { childrenOf, type Element, findAll, type Node, textIn } from './markup.ts';
 import { linkTo, numeral, tidy, withLinks } from './plain.ts';
+import { type Meter, sizeMeter, sizeOfLinks } from './size.ts';
 import { type Row, tableBlocks } from './tables.ts';
 
 export const BLOCK_TAGS = new Set(
@@ -19,14 +20,14 @@ interface Context {
 
 const span = (value: string | undefined) => Math.max(1, Number.parseInt(value ?? '', 10) || 1);
 
-function rowsOf(parent: Element): Row[] {
+function rowsOf(parent: Element, meter: Meter): Row[] {
   return childrenOf(parent).flatMap((child) => {
-    if (child.name !== 'tr') return child.name === 'caption' ? [] : rowsOf(child);
+    if (child.name !== 'tr') return child.name === 'caption' ? [] : rowsOf(child, meter);
     const cells = childrenOf(child);
     return {
       isHeader: parent.name === 'thead' || cells.every((cell) => cell.name === 'th' || !cell.children.length),
       cells: cells.map((cell) => ({
-        blocks: htmlBlocks(cell),
+        blocks: htmlBlocks(cell, meter),
         columns: span(cell.attributes.colspan),
         rows: span(cell.attributes.rowspan),
       })),
@@ -42,7 +43,7 @@ function isContentsList(list: Element): boolean {
 }
 
 /** Turns visible HTML into blocks, in reading order. */
-export function htmlBlocks(root: Element): Block[] {
+export function htmlBlocks(root: Element, meter = sizeMeter()): Block[] {
   const blocks: Block[] = [];
   let pieces: string[] = [];
   let links: Link[] = [];
@@ -84,9 +85,11 @@ export function htmlBlocks(root: Element): Block[] {
 
   function visitTable(table: Element, context: Context) {
     for (const child of childrenOf(table)) if (child.name === 'caption') visitBlock(child, context);
-    const rows = table.attributes.role === 'presentation' ? [] : rowsOf(table);
-    if (!rows.length) visitBlock({ ...table, children: findAll(table, 'td') }, context);
-    for (const block of tableBlocks(rows)) blocks.push(block);
+    const rows = table.attributes.role === 'presentation' ? [] : rowsOf(table, meter);
+    // Cells in the caption have been read with it. Reading them again would double the work at each level of nesting.
+    const body = { ...table, children: childrenOf(table).filter(({ name }) => name !== 'caption') };
+    if (!rows.length) visitBlock({ ...table, children: findAll(body, 'td') }, context);
+    for (const block of tableBlocks(rows, meter)) blocks.push(block);
   }
 
   function visitInline(element: Element, context: Context) {
@@ -96,7 +99,10 @@ export function htmlBlocks(root: Element): Block[] {
     if (name === 'sup' && /^\d+$/.test(textIn(element))) return void pieces.push(`[${textIn(element)}]`);
     if (name === 'br' || name === 'img') pieces.push(' ');
     for (const child of children) visit(child, context);
-    if (name === 'a') links.push(...linkTo(attributes.href, pieces.slice(start).join('')));
+    if (name !== 'a') return;
+    const link = linkTo(attributes.href, pieces.slice(start).join(''));
+    meter(sizeOfLinks(link));
+    links.push(...link);
   }
 
   function visit(node: Node, context: Context) {

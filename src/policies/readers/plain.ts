@@ -10,9 +10,18 @@ export const tidy = (text: string): string =>
 export const textOf = (block: Block): string =>
   block.kind === 'table' ? [block.header, ...block.rows].map((row) => row.join(' ')).join('\n') : block.text;
 
+/** Cuts between words, so that no part of a figure is left to be read as the whole. */
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, text.lastIndexOf(' ', length - 1) + 1)}…`;
+}
+
+export const LONGEST_URL = 2000;
+
 /** A link is kept only if it leads somewhere from Slack. */
 export const linkTo = (url: string | undefined, text: string): Link[] =>
-  url && tidy(text) && /^(https?:\/\/|mailto:)\S+$/i.test(url.trim()) ? [{ text: tidy(text), url: url.trim() }] : [];
+  url && url.length <= LONGEST_URL && tidy(text) && /^(https?:\/\/|mailto:)\S+$/i.test(url.trim())
+    ? [{ text: tidy(text), url: url.trim() }]
+    : [];
 
 export const withLinks = (block: Block, links: Link[]): Block => (links.length ? { ...block, links } : block);
 

@@ -1,9 +1,11 @@
-import { unique } from '../../support/lists.ts';
-import { type Block, UnreadableFile } from './blocks.ts';
-import { textOf, withLinks } from './plain.ts';
+import { sum, unique } from '../../support/lists.ts';
+import { type Block, type Link, UnreadableFile } from './blocks.ts';
+import { shorten, textOf } from './plain.ts';
+import { CELL_SIZE, type Meter, sizeOfLinks } from './size.ts';
 
 const MAX_COLUMNS = 200;
-const MAX_CELLS = 1_000_000;
+/** The most text that one merged cell may add to each row that it covers. */
+const LONGEST_COPY = 1000;
 
 export interface Cell {
   blocks: Block[];
@@ -17,19 +19,16 @@ export interface Row {
 }
 
 /** A merged cell fills every place that it covers, so that each row can be quoted by itself. */
-function toGrid(rows: Row[]): (Cell | undefined)[][] {
+function toGrid(rows: Row[], meter: Meter): (Cell | undefined)[][] {
   const grid = rows.map((): (Cell | undefined)[] => []);
-  let filled = 0;
   for (const [top, { cells }] of rows.entries()) {
     let left = 0;
     for (const cell of cells) {
       while (grid[top]?.[left]) left++;
       const right = left + cell.columns;
+      if (right > MAX_COLUMNS) throw new UnreadableFile(`it has a table of more than ${MAX_COLUMNS} columns`);
       for (const line of grid.slice(top, top + cell.rows)) {
-        filled += cell.columns;
-        if (right > MAX_COLUMNS || filled > MAX_CELLS) {
-          throw new UnreadableFile(`it has a table of more than ${MAX_COLUMNS} columns or a million cells`);
-        }
+        meter(cell.columns * CELL_SIZE);
         for (let column = left; column < right; column++) line[column] = cell;
       }
       left = right;
@@ -48,12 +47,51 @@ function cellText(cell: Cell | undefined): string {
   return texts.join(' ');
 }
 
+interface Written {
+  text: string;
+  links: Link[];
+}
+
+/**
+ * Returns a function that writes out rows, from the top down. A merged cell too long to repeat is written in full where
+ * it starts, and shortened once in each later row.
+ */
+function rowWriter(width: number, meter: Meter): (cells: (Cell | undefined)[]) => { texts: string[]; links: Link[] } {
+  const copies = new Map<Cell, Written>();
+
+  function write(cell: Cell): Written {
+    const known = copies.get(cell);
+    if (known) return known;
+    const written = { text: cellText(cell), links: cell.blocks.flatMap((block) => block.links ?? []) };
+    const text = shorten(written.text, LONGEST_COPY);
+    if (cell.rows > 1) copies.set(cell, text === written.text ? written : { text, links: [] });
+    return written;
+  }
+
+  return (cells) => {
+    const inRow = new Map<Cell, Written>();
+    const texts = Array.from({ length: width }, (_, column) => {
+      const cell = cells[column];
+      if (!cell) return '';
+      const earlier = inRow.get(cell);
+      if (earlier) return earlier.text.length * cell.columns > 2 * LONGEST_COPY ? '' : earlier.text;
+      const written = write(cell);
+      inRow.set(cell, written);
+      return written.text;
+    });
+    const links = [...inRow.values()].flatMap((written) => written.links);
+    const gaps = width - cells.filter(Boolean).length;
+    meter(sum(texts.map(({ length }) => length)) + sizeOfLinks(links) + gaps * CELL_SIZE);
+    return { texts, links };
+  };
+}
+
 /** A table of terms and their definitions has no header, and its first row must not be repeated as one. */
 export const couldBeHeader = (cells: string[]): boolean => cells.every((text) => text.length <= 60);
 
 function headerDepth(rows: { cells: (Cell | undefined)[]; isHeader?: boolean; isBanner: boolean }[]): number {
   const [first] = rows;
-  if (!first || (!first.isHeader && !couldBeHeader(first.cells.map(cellText)))) return 0;
+  if (!first || (!first.isHeader && !couldBeHeader(unique(first.cells).map(cellText)))) return 0;
   const declared = rows.findIndex(({ isHeader, isBanner }) => !isHeader || isBanner);
   // Under a cell that spans columns, and beside one that spans rows, come the names of those columns.
   const tallest = Math.max(...first.cells.map((cell) => cell?.rows ?? 1));
@@ -62,7 +100,7 @@ function headerDepth(rows: { cells: (Cell | undefined)[]; isHeader?: boolean; is
 }
 
 /** A table of data becomes one block. One that only arranges the page gives up its contents as they are. */
-export function tableBlocks(allRows: Row[]): Block[] {
+export function tableBlocks(allRows: Row[], meter: Meter): Block[] {
   const contents = allRows.flatMap(({ cells }) => cells.flatMap(({ blocks }) => blocks));
   const isLayout =
     allRows.every(({ cells }) => cells.length < 2) ||
@@ -72,26 +110,27 @@ export function tableBlocks(allRows: Row[]): Block[] {
         allRows.some(({ cells }) => cells.some(({ blocks }) => blocks.length > 1 && blocks[0]?.kind === 'heading'))));
   if (isLayout || !contents.length) return contents;
 
-  const grid = toGrid(allRows);
+  const grid = toGrid(allRows, meter);
   const width = grid.reduce((widest, line) => Math.max(widest, line.length), 0);
   const rows = grid
     .map((cells, index) => ({ cells, isHeader: allRows[index]?.isHeader, isBanner: cells[0]?.columns === width }))
     .filter(({ cells }, index) => index === 0 || cells.some((cell) => cell?.blocks.length));
   // A first row that spans the table is its caption, not its header.
   const caption = rows[0]?.isBanner ? (rows.shift()?.cells[0]?.blocks ?? []) : [];
-  const headerRows = rows.splice(0, headerDepth(rows));
-  const columns = Array.from({ length: width }, (_, column) => column);
+  const writeRow = rowWriter(width, meter);
+  const head = rows.splice(0, headerDepth(rows)).map(({ cells }) => writeRow(cells));
+  const body = rows.map(({ cells, isBanner }) => writeRow(isBanner ? cells.slice(0, 1) : cells));
+  const rowLinks = [head.flatMap(({ links }) => links), ...body.map(({ links }) => links)];
+  const links = rowLinks.flat();
   const table: Block = {
     kind: 'table',
-    header: columns.map((column) =>
-      unique(headerRows.map(({ cells }) => cellText(cells[column])))
+    header: Array.from({ length: width }, (_, column) =>
+      unique(head.map(({ texts }) => texts[column]))
         .join(' ')
         .trim(),
     ),
-    rows: rows.map(({ cells, isBanner }) =>
-      columns.map((column) => (isBanner && column ? '' : cellText(cells[column]))),
-    ),
+    rows: body.map(({ texts }) => texts),
+    ...(links.length > 0 && { links, rowLinks }),
   };
-  const links = contents.flatMap((block) => block.links ?? []);
-  return headerRows.length + rows.length ? [...caption, withLinks(table, links)] : caption;
+  return head.length + body.length ? [...caption, table] : caption;
 }

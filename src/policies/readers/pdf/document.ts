@@ -1,5 +1,6 @@
 import { type Block, type Content, UnreadableFile } from '../blocks.ts';
 import { withLinks } from '../plain.ts';
+import { sizeMeter } from '../size.ts';
 import { withAlignedTables } from './aligned-tables.ts';
 import { splitColumns } from './columns.ts';
 import type { Page } from './geometry.ts';
@@ -40,9 +41,10 @@ function toBlocks(parts: (Paragraph | PlacedTable)[], bodySize: number, join: Jo
     parts.filter((part): part is Paragraph => !isTable(part)),
     bodySize,
   );
+  const meter = sizeMeter();
   let indents: number[] = [];
   return parts.flatMap((part) => {
-    if (isTable(part)) return placedTableBlocks(part, join);
+    if (isTable(part)) return placedTableBlocks(part, join, meter);
     const { text, first, lines } = part;
     const level = levels.get(part);
     const item = level ? undefined : itemIn({ ...first, text });

@@ -105,11 +105,15 @@ export function toLines(runs: TextRun[], page: number): Line[] {
   return groups.map((group) => toLine(group.runs, page, drawsSpaces)).filter((line) => line.text);
 }
 
+/** After a dash, or a slash in an address, the next line follows without a space. */
+const runsOn = (text: string) =>
+  /\S[-–—]$/.test(text) || (text.endsWith('/') && Boolean(text.slice(0, -1).split(/\s/).at(-1)?.includes('//')));
+
 /** Returns a function that joins wrapped lines. The document's own spelling decides whether a hyphen stays. */
 export function lineJoiner(lines: Line[]): Join {
   const words = new Set(lines.flatMap(({ text }) => text.toLowerCase().match(/\p{L}+(?:-\p{L}+)*/gu) ?? []));
   const breakIn = (text: string, next = '') => {
-    const head = /(\p{L}+)[-‐]$/u.exec(text.slice(-40))?.[1];
+    const head = /(?<!\p{L})(\p{L}+)[-‐]$/u.exec(text.slice(-40))?.[1];
     const tail = /^\p{L}+/u.exec(next)?.[0];
     return head && tail ? [head.toLowerCase(), tail.toLowerCase()] : undefined;
   };
@@ -122,7 +126,7 @@ export function lineJoiner(lines: Line[]): Join {
 
   function mend(text: string, next: string | undefined): string {
     const pair = breakIn(text, next);
-    if (!pair) return /\S[-–—]$|\/\/\S*\/$/.test(text.slice(-200)) ? text : `${text} `;
+    if (!pair) return runsOn(text.slice(-200)) ? text : `${text} `;
     if (words.has(pair.join('-'))) return text;
     if (words.has(pair.join(''))) return text.slice(0, -1);
     if (pair[1] === 'and' || pair[1] === 'or') return `${text} `;

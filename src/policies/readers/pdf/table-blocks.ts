@@ -1,5 +1,6 @@
 import type { Block } from '../blocks.ts';
 import { splitMarker, withLinks } from '../plain.ts';
+import type { Meter } from '../size.ts';
 import { couldBeHeader, tableBlocks } from '../tables.ts';
 import type { Join, Line } from './lines.ts';
 import type { PlacedCell, PlacedTable } from './ruled-tables.ts';
@@ -45,10 +46,10 @@ function cellBlocks(lines: Line[], join: Join): Block[] {
   });
 }
 
-export function placedTableBlocks({ rows, page }: PlacedTable, join: Join): Block[] {
+export function placedTableBlocks({ rows, page }: PlacedTable, join: Join, meter: Meter): Block[] {
   const read = rows.map((cells, index) => ({
     cells: cells.map(({ lines, ...spans }) => ({ ...spans, blocks: cellBlocks(lines, join) })),
     isHeader: index === 0 && isBold(cells),
   }));
-  return tableBlocks(read).map((block) => ({ ...block, page }));
+  return tableBlocks(read, meter).map((block) => ({ ...block, page }));
 }

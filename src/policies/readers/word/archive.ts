@@ -1,4 +1,5 @@
 import { unzipSync } from 'fflate';
+import { groupBy } from '../../../support/lists.ts';
 import { UnreadableFile } from '../blocks.ts';
 import { childrenOf, type Element, parseMarkup } from '../markup.ts';
 
@@ -42,13 +43,26 @@ export function openArchive(bytes: Uint8Array): Map<string, Element | undefined>
   return parts;
 }
 
-export const child = (parent: Element | undefined, name: string): Element | undefined =>
-  parent?.children.find((node): node is Element => typeof node !== 'string' && node.name === name);
+const FEW_CHILDREN = 50;
+const childrenByName = new WeakMap<Element, Map<string, Element[]>>();
+
+/** The first child of that name. A style is consulted for every run that uses it, so a large element is indexed. */
+export function child(parent: Element | undefined, name: string): Element | undefined {
+  if (!parent || parent.children.length <= FEW_CHILDREN) {
+    return parent?.children.find((node): node is Element => typeof node !== 'string' && node.name === name);
+  }
+  const index = childrenByName.get(parent) ?? groupBy(childrenOf(parent), (element) => element.name);
+  childrenByName.set(parent, index);
+  return index.get(name)?.[0];
+}
+
+/** A setting is read again for each paragraph that inherits it, and no real one is this long. */
+const LONGEST_SETTING = 255;
 
 /** Word writes a setting as `<w:name w:val="…"/>`, and leaves the value out to mean "on". */
 export function setting(parent: Element | undefined, name: string): string | undefined {
   const element = child(parent, name);
-  return element && (element.attributes['w:val'] ?? 'true');
+  return element && (element.attributes['w:val']?.slice(0, LONGEST_SETTING) ?? 'true');
 }
 
 export const isOn = (value: string | undefined): boolean => value !== undefined && !/^(0|false|off)$/.test(value);

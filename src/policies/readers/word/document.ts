@@ -1,6 +1,7 @@
 import type { Block, Content } from '../blocks.ts';
-import { childrenOf, type Element, findAll } from '../markup.ts';
+import { checkNesting, childrenOf, type Element, findAll } from '../markup.ts';
 import { couldBeHeading, sectionDepth, splitMarker, textOf, withLinks } from '../plain.ts';
+import { sizeMeter, sizeOfLinks } from '../size.ts';
 import { child, indexBy, openArchive, setting } from './archive.ts';
 import { numberer } from './numbering.ts';
 import { type RunSources, readRuns, SKIPPED } from './runs.ts';
@@ -59,6 +60,8 @@ export function readWord(bytes: Uint8Array): Content {
   const sources = sourcesOf(parts);
   const nextLabel = numberer(parts.get('numbering'));
   const boldLines = new Map<Block, string>();
+  const meter = sizeMeter();
+  let noteDepth = 0;
 
   function readParagraph(paragraph: Element): Block[] {
     const styleId = setting(child(paragraph, 'w:pPr'), 'w:pStyle');
@@ -82,12 +85,19 @@ export function readWord(bytes: Uint8Array): Content {
     // Whole clauses are often set in a heading style for the sake of its numbering.
     const isClause = text.length > 200 || (text.length > 80 && text.endsWith('.'));
     if (level !== undefined && !isClause) block = { kind: 'heading', level, text: labelled };
+    meter(labelled.length + sizeOfLinks(links));
     block = withLinks(block, links);
     if (isBold && item?.marker !== '-' && couldBeHeading(text)) boldLines.set(block, labelled);
 
     const following = asides.flatMap(({ mark, note }): Block[] => {
+      // A note may refer to another, which nests them more deeply than the XML shows.
+      checkNesting(++noteDepth);
       const blocks = blocksIn(note);
-      return mark ? [{ kind: 'paragraph', text: [mark, ...blocks.map(textOf)].join(' ') }] : blocks;
+      noteDepth--;
+      if (!mark) return blocks;
+      const noteText = [mark, ...blocks.map(textOf)].join(' ');
+      meter(noteText.length);
+      return [{ kind: 'paragraph', text: noteText }];
     });
     return text ? [block, ...following] : following;
   }
@@ -95,7 +105,7 @@ export function readWord(bytes: Uint8Array): Content {
   function blocksIn(parent: Element | undefined): Block[] {
     return childrenOf(parent).flatMap((element) => {
       if (element.name === 'w:p') return readParagraph(element);
-      if (element.name === 'w:tbl') return readTable(element, blocksIn);
+      if (element.name === 'w:tbl') return readTable(element, blocksIn, meter);
       return SKIPPED.has(element.name) || isContentsControl(element) ? [] : blocksIn(element);
     });
   }

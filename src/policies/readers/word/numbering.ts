@@ -13,13 +13,17 @@ export function numberer(part: Element | undefined): (listId: string | undefined
   const definitions = indexBy(part, 'w:abstractNum', 'w:abstractNumId');
   const counters = new Map<Element, number[]>();
   const restarted = new Set<Element>();
+  const levelsIn = (owners: Map<unknown, Element>, name: string) =>
+    new Map(Array.from(owners.values(), (owner) => [owner, indexBy(owner, name, 'w:ilvl')]));
+  const allOverrides = levelsIn(lists, 'w:lvlOverride');
+  const allLevels = levelsIn(definitions, 'w:lvl');
 
   return (listId, depth) => {
     const list = lists.get(listId);
     const definition = definitions.get(setting(list, 'w:abstractNumId'));
-    if (!list || !definition || !(depth >= 0 && depth < 9)) return '';
-    const overrides = indexBy(list, 'w:lvlOverride', 'w:ilvl');
-    const levels = indexBy(definition, 'w:lvl', 'w:ilvl');
+    const overrides = list && allOverrides.get(list);
+    const levels = definition && allLevels.get(definition);
+    if (!definition || !overrides || !levels || !(depth >= 0 && depth < 9)) return '';
     const levelAt = (at: number) => child(overrides.get(`${at}`), 'w:lvl') ?? levels.get(`${at}`);
     const startAt = (at: number) =>
       Number(setting(overrides.get(`${at}`), 'w:startOverride') ?? setting(levelAt(at), 'w:start') ?? 1);

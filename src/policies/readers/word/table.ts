@@ -1,9 +1,10 @@
 import type { Block } from '../blocks.ts';
 import { type Element, findAll } from '../markup.ts';
+import type { Meter } from '../size.ts';
 import { type Cell, type Row, tableBlocks } from '../tables.ts';
 import { child, isOn, setting } from './archive.ts';
 
-export function readTable(table: Element, blocksIn: (cell: Element) => Block[]): Block[] {
+export function readTable(table: Element, blocksIn: (cell: Element) => Block[], meter: Meter): Block[] {
   const rows: Row[] = [];
   const above = new Map<number, Cell>();
   for (const row of findAll(table, 'w:tr')) {
@@ -25,5 +26,5 @@ export function readTable(table: Element, blocksIn: (cell: Element) => Block[]):
     }
     rows.push({ cells, isHeader: isOn(setting(properties, 'w:tblHeader')) });
   }
-  return tableBlocks(rows);
+  return tableBlocks(rows, meter);
 }
