@@ -4,21 +4,12 @@ import { splitFrontMatter } from './front-matter.ts';
 import { BLOCK_TAGS, htmlBlocks } from './html-blocks.ts';
 import { removeHidden } from './html-hidden.ts';
 import { checkNesting, type Element, MAX_NESTING, parseMarkup } from './markup.ts';
-import { LONGEST_URL } from './plain.ts';
-import { CELL_SIZE, checkExpandedSize, sizeMeter } from './size.ts';
 import { withoutTemplates } from './templates.ts';
 
 const parser = new MarkdownIt({ html: true, maxNesting: MAX_NESTING });
 // The HTML is never shown, and a refused target would leave the link's brackets in the text.
 parser.validateLink = () => true;
-parser.normalizeLink = (url) => (url.length > LONGEST_URL ? '' : url.replaceAll(' ', '%20'));
-
-const TOKENS_IN_A_CELL = 3;
-// The parser pads each short row to the width of its header, so a few bytes can make hundreds of cells.
-parser.block.ruler.before('table', 'size', ({ tokens }) => {
-  checkExpandedSize((tokens.length / TOKENS_IN_A_CELL) * CELL_SIZE);
-  return false;
-});
+parser.normalizeLink = (url) => url.replaceAll(' ', '%20');
 
 /** Stands in for a `<` that opens no tag while the parser runs. Unlike an entity, it also works inside code. */
 const LITERAL_BRACKET = '\uFDD0';
@@ -82,23 +73,10 @@ function appendTokens(parent: Element, tokens: Token[], depth = 0): Element {
   return parent;
 }
 
-/** Each use of a reference repeats its address and its title. Of those, only a link's address is ever read. */
-function trimTargets(tokens: Token[]): void {
-  const meter = sizeMeter();
-  for (const token of tokens.flatMap(({ children }) => children ?? [])) {
-    if (token.type === 'image') token.attrs = [['alt', '']];
-    if (token.type !== 'link_open') continue;
-    const url = String(token.attrGet('href'));
-    meter(url.length);
-    token.attrs = [['href', url]];
-  }
-}
-
 function readBody(body: string): Block[] {
   const tokens = parser.parse(protectText(standardise(withoutTemplates(body))), {});
   // Past its limit the parser drops text without a word.
   for (const { level } of tokens) checkNesting(level + 2);
-  trimTargets(tokens);
   const root = tokens.some(hasHtml)
     ? parseMarkup(parser.renderer.render(tokens, parser.options, {}).replaceAll(LITERAL_BRACKET, '&lt;'))
     : appendTokens({ name: '', attributes: {}, children: [] }, tokens);

@@ -15,7 +15,7 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, text.lastIndexOf(' ', length - 1) + 1)}…`;
 }
 
-export const LONGEST_URL = 2000;
+const LONGEST_URL = 2000;
 
 /** A link is kept only if it leads somewhere from Slack. */
 export const linkTo = (url: string | undefined, text: string): Link[] =>

@@ -2,17 +2,10 @@ import { whole } from '../../support/text.ts';
 import { type Link, UnreadableFile } from './blocks.ts';
 
 /** In characters. A policy of 124 pages comes to under 400,000. */
-export const MAX_EXPANDED_SIZE = 20_000_000;
+const MAX_EXPANDED_SIZE = 20_000_000;
 
 /** What a table cell counts for besides its text, since even an empty one takes memory. */
 export const CELL_SIZE = 20;
-
-export function checkExpandedSize(size: number): void {
-  if (size <= MAX_EXPANDED_SIZE) return;
-  throw new UnreadableFile(
-    `it expands to more than the limit of ${whole(MAX_EXPANDED_SIZE)} characters, counting merged cells, headings and links each time they repeat. Split it, or simplify its tables`,
-  );
-}
 
 /** Adds to the size of one document, and throws once that passes the limit. */
 export type Meter = (characters: number) => void;
@@ -21,7 +14,10 @@ export function sizeMeter(): Meter {
   let size = 0;
   return (characters) => {
     size += characters;
-    checkExpandedSize(size);
+    if (size <= MAX_EXPANDED_SIZE) return;
+    throw new UnreadableFile(
+      `it expands to more than the limit of ${whole(MAX_EXPANDED_SIZE)} characters, counting merged cells, headings and links each time they repeat. Split it, or simplify its tables`,
+    );
   };
 }
 

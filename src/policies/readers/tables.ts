@@ -4,8 +4,9 @@ import { shorten, textOf } from './plain.ts';
 import { CELL_SIZE, type Meter, sizeOfLinks } from './size.ts';
 
 const MAX_COLUMNS = 200;
-/** The most text that one merged cell may add to each row that it covers. */
-const LONGEST_COPY = 1000;
+/** The most text that the copies of one merged cell may add along a row, and down a column. */
+const COPIES = { across: 2000, down: 20_000 };
+const SHORTEST_COPY = 100;
 
 export interface Cell {
   blocks: Block[];
@@ -63,7 +64,7 @@ function rowWriter(width: number, meter: Meter): (cells: (Cell | undefined)[]) =
     const known = copies.get(cell);
     if (known) return known;
     const written = { text: cellText(cell), links: cell.blocks.flatMap((block) => block.links ?? []) };
-    const text = shorten(written.text, LONGEST_COPY);
+    const text = shorten(written.text, Math.max(SHORTEST_COPY, Math.floor(COPIES.down / cell.rows)));
     if (cell.rows > 1) copies.set(cell, text === written.text ? written : { text, links: [] });
     return written;
   }
@@ -74,7 +75,7 @@ function rowWriter(width: number, meter: Meter): (cells: (Cell | undefined)[]) =
       const cell = cells[column];
       if (!cell) return '';
       const earlier = inRow.get(cell);
-      if (earlier) return earlier.text.length * cell.columns > 2 * LONGEST_COPY ? '' : earlier.text;
+      if (earlier) return earlier.text.length * cell.columns > COPIES.across ? '' : earlier.text;
       const written = write(cell);
       inRow.set(cell, written);
       return written.text;
