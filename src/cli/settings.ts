@@ -109,7 +109,7 @@ export type Environment = z.output<typeof environmentSchema>;
 export function readEnvironment(dir: string, variables: NodeJS.ProcessEnv): Environment {
   const path = join(dir, '.env');
   for (const [name, value] of Object.entries(
-    existsSync(path) ? parseEnv(readTextFile(path).replace(/\s*[\r\n]\s*/g, '\n')) : {},
+    existsSync(path) ? parseEnv(readTextFile(path).replace(/\s+/g, (gap) => (/[\r\n]/.test(gap) ? '\n' : gap))) : {},
   ))
     variables[name] ??= value;
   const parsed = environmentSchema.safeParse(

@@ -60,8 +60,8 @@ function supportFor(shelf: Shelf, text: RunText, claim: string): Comment['suppor
     .map(termOf);
   if (!figures.length && terms.length < 2) return undefined;
   const holdsWords = (hit: Hit) => {
-    const known = phraseOf(`${hit.document.title} ${hit.section} ${hit.text}`).split(' ');
-    return (share(terms, (term) => known.includes(term)) ?? 0) >= 0.7;
+    const known = new Set(phraseOf(`${hit.document.title} ${hit.section} ${hit.text}`).split(' '));
+    return (share(terms, (term) => known.has(term)) ?? 0) >= 0.7;
   };
   // Figures are looked for where the question leads, since any number turns up somewhere in a handbook.
   const hits = searchAround(shelf, text, figures.length ? claim.replace(/\d+/g, '') : claim).hits.slice(

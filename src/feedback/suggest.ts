@@ -33,7 +33,8 @@ export function inGeneralTerms(text: Pick<RunText, 'question' | 'history'>): str
     return (standsAlone ? asking : sentences)
       .join(' ')
       .replace(/^(hi|hey|hello)\b[^,!.]{0,15}[,!.]\s*/i, '')
-      .replace(/\S+@\S+\.\w+|\bhttps?:\S+|\+?\d[\d ()-]{7,}\d|\b[A-Z]{0,3}\d{6,}\b/g, '')
+      .replace(/(?<!\S)\S[^\s@]*@\S+\.\w+/g, '')
+      .replace(/\bhttps?:\S+|\+?\d[\d ()-]{7,}\d|\b[A-Z]{0,3}\d{6,}\b/g, '')
       .replace(/@[\p{L}\d._-]+(?: \p{Lu}\p{Ll}+)?/gu, 'a colleague')
       .replace(new RegExp(`\\b(${RELATION}),? (${NAME}),?`, 'gu'), '$1')
       .replace(
@@ -70,6 +71,9 @@ const measuresIn = (text: string) =>
       written: figure.written.replace(/\d{4,}/, (digits) => whole(Number(digits))),
     }));
 
+/** Each is looked for in the whole answer. */
+const MOST_FACTS = 50;
+
 /** The figures in a quotation, or else a few of its words. */
 function keyFacts(quote: string): string[] {
   const figures = measuresIn(quote)
@@ -77,9 +81,9 @@ function keyFacts(quote: string): string[] {
     .map(({ written }) => written);
   const words =
     excerptsOf(quote)[0]
-      ?.text.replace(/^(- |\| )|[.:|\s]+$/g, '')
+      ?.text.replace(/^(- |\| )|(?<![.:|\s])[.:|\s]+$/g, '')
       .split(' ') ?? [];
-  return figures.length ? unique(figures) : [words.slice(-4).join(' ')].filter(Boolean);
+  return figures.length ? unique(figures).slice(0, MOST_FACTS) : [words.slice(-4).join(' ')].filter(Boolean);
 }
 
 const baseForm = (text: RunText) => ({

@@ -1,3 +1,5 @@
+import { clip } from '../support/text.ts';
+
 /** The smallest piece of a passage that can be quoted: a sentence, a list item or a table row. */
 export interface Excerpt {
   text: string;
@@ -64,6 +66,9 @@ export function joinExcerpts(all: Excerpt[], chosen: number[]): string {
   return joined;
 }
 
+/** A column's title is repeated in every row. */
+const LONGEST_TITLE = 200;
+
 /** Each table row as "header: cell" pairs, for places that cannot draw a table. */
 export function withoutTables(text: string): string {
   const cellsOf = (row: string) =>
@@ -72,7 +77,7 @@ export function withoutTables(text: string): string {
       .slice(1, -1)
       .map((cell) => cell.trim());
   return text.replace(/^(\|.*)\n\|(?: --- \|)+\n((?:\|.*(?:\n|$))+)/gm, (_, header: string, rows: string) => {
-    const titles = cellsOf(header);
+    const titles = cellsOf(header).map((title) => clip(title, LONGEST_TITLE));
     const spell = (row: string) =>
       cellsOf(row)
         .flatMap((cell, column) => (cell ? [titles[column] ? `${titles[column]}: ${cell}` : cell] : []))

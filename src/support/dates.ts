@@ -31,7 +31,7 @@ function calendarDay(year: number, month: number, day: number): string | undefin
 export function readingsOfDate(text: string): string[] {
   const parts = text
     .trim()
-    .replace(/[T ]\d{1,2}:\d{2}.*$/, '')
+    .replace(/[T ]\d{1,2}:\d{2}.*/s, '')
     .replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i, '')
     .replace(/(\d)(st|nd|rd|th)\b/i, '$1')
     .replace(/^(\d{4})(\d{2})(\d{2})$/, '$1-$2-$3')

@@ -1,4 +1,5 @@
 import { MONTHS, monthNumber, readingsOfDate } from './dates.ts';
+import { memoize } from './lists.ts';
 
 /** An amount, a duration, a date or a bare number. */
 export interface Figure {
@@ -93,7 +94,7 @@ const NAMED_DAY_OR_MONTH = new RegExp(
 
 /** Numbers that point into a document or number a list, and so claim nothing. */
 const REFERENCE =
-  /(?:§+ ?|\b(?:sections?|clause|page|step|version|appendix|article) )\d[\d.]*|\[\d+\]|^[ >]{0,20}\d+[.)] |\b[a-z]{2,9}:\/\/\S+|\]\([^)\s]{0,2000}\)/gim;
+  /(?:(?<!§)§+ ?|\b(?:sections?|clause|page|step|version|appendix|article) )\d[\d.]*|\[\d+\]|^[ >]{0,20}\d+[.)] |\b[a-z]{2,9}:\/\/\S+|\]\((?:(?!\]\()[^)\s])*\)/gim;
 
 export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
   const figures: Figure[] = [];
@@ -134,27 +135,32 @@ export function figuresIn(text: string, { bareWords = true } = {}): Figure[] {
   return figures;
 }
 
+const IMPLIED_ONE = /\b(?:an?|per|each|every|first) (?:\w+ )?(hour|day|night|week|month|year)\b/gi;
+
+function statedInOne(source: string): (figure: Figure) => boolean {
+  const implied = Array.from(source.matchAll(IMPLIED_ONE), ([, unit = '']) => ({
+    value: '1',
+    unit: unit.toLowerCase(),
+  }));
+  const figures = [...figuresIn(source), ...implied];
+  const values = new Set(figures.map(({ value }) => value));
+  const measures = new Set(figures.map(({ value, unit }) => `${value} ${unit}`));
+  const dates = figures.filter(({ value, unit }) => unit === 'date' && value.includes('-'));
+  const [months, days] = [0, 1].map((part) => new Set(dates.map(({ value }) => value.split('-')[part])));
+  const words = normaliseFigures(source).toLowerCase();
+  // A table's cells are bare numbers: the unit is in the header, if anywhere.
+  const lendsUnit = memoize(100, (unit) => words.includes(unit) || (source.includes('|') && unit !== 'date'));
+  return ({ value, unit }) => {
+    const isGiven = unit
+      ? measures.has(`${value} ${unit}`) || (measures.has(`${value} `) && lendsUnit(unit))
+      : values.has(value);
+    // A date also backs its month alone, and its day beside a month's name in another language.
+    return Boolean(isGiven || months?.has(String(monthNumber(value))) || (!unit && days?.has(value)));
+  };
+}
+
 /** Returns a test for whether the sources state a figure, with the same unit. */
 export function statedIn(sources: string[]): (figure: Figure) => boolean {
-  const stated = sources.flatMap((source) => {
-    const implied = [
-      ...source.matchAll(/\b(?:an?|per|each|every|first) (?:\w+ )?(hour|day|night|week|month|year)\b/gi),
-    ];
-    const words = normaliseFigures(source).toLowerCase();
-    // A table's cells are bare numbers: the unit is in the header, if anywhere.
-    const lendsUnit = (unit: string) => words.includes(unit) || (source.includes('|') && unit !== 'date');
-    return [
-      ...figuresIn(source),
-      ...implied.map(([written, unit = '']) => ({ value: '1', unit: unit.toLowerCase(), written })),
-    ].map((figure) => ({ ...figure, lendsUnit }));
-  });
-  return ({ value, unit }) =>
-    stated.some((known) => {
-      if (known.value === value) return !unit || known.unit === unit || (!known.unit && known.lendsUnit(unit));
-      // A date also backs its month alone, and its day beside a month's name in another language.
-      return (
-        known.unit === 'date' &&
-        (known.value.startsWith(`${monthNumber(value)}-`) || (!unit && known.value.endsWith(`-${value}`)))
-      );
-    });
+  const tests = sources.map(statedInOne);
+  return (figure) => tests.some((isStated) => isStated(figure));
 }

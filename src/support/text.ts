@@ -10,7 +10,7 @@ export function clip(text: string, length: number): string {
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Rounded, with commas. `toLocaleString` would cost each command 15 ms of loading. */
-export const whole = (n: number): string => String(Math.round(n)).replace(/\B(?=(\d{3})+$)/g, ',');
+export const whole = (n: number): string => String(Math.round(n)).replace(/\B(?=(\d{3}){1,6}$)/g, ',');
 
 export const count = (n: number, noun: string, plural = `${noun}s`): string => `${whole(n)} ${n === 1 ? noun : plural}`;
 

@@ -1,4 +1,4 @@
-const TARGET = /\]\(\s{0,9}<?((?:[^\s()<>]|\([^\s()]{0,200}\))+)|^ {0,9}\[[^\]\n]{1,200}\]:\s*(\S+)/gm;
+const TARGET = /\]\(\s{0,9}<?((?:[^\s()<>]|\([^\s()]{0,200}\))+)|^ {0,9}\[[^\]\n\r\u2028\u2029]{1,200}\]:\s*(\S+)/gm;
 // Slack turns bare addresses and domain names into links too.
 const BARE =
   /\b[a-z][a-z+]{1,15}:\/\/[^\s<>|"]+|(?<![\w.+@-])(?:[\w.+-]{1,64}@)?(?:[\w-]{1,63}\.){1,8}[a-z]{2,24}\b(?:\/[^\s<>|"]*)?/gi;
@@ -19,7 +19,7 @@ export function linksIn(text: string): string[] {
 /** A host is the same in any case. A path is not. */
 const comparable = (link: string) =>
   link
-    .replace(/^https?:\/\/|#.*$/gi, '')
+    .replace(/^https?:\/\/|#.*/gis, '')
     .replace(/^[^/]*/, (host) => host.toLowerCase())
     .replace(/^www\.|\/$/g, '');
 

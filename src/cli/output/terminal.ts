@@ -4,7 +4,7 @@ import { styleText } from 'node:util';
 export const EXIT = { ok: 0, gateFailed: 1, badInput: 2, incomplete: 3 } as const;
 
 // Questions and documents can hold escape sequences, so the only ones let through are our own colours.
-const STYLE_MARK = /\uE000(\w+)\uE001([^\uE002]*)\uE002/g;
+const STYLE_MARK = /\uE000(\w+)\uE001([^\uE000\uE002]*)\uE002/g;
 const STYLES = ['bold', 'dim', 'green', 'red', 'yellow'] as const;
 const CONTROL = /(?![\n\t])\p{Cc}/gu;
 

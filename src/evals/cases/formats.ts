@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import type { Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { keyName, readTextFile } from '../../support/text.ts';
 
@@ -8,12 +9,20 @@ export interface FileRecord {
   fields: unknown;
 }
 
+/** `JSON.parse` keeps only the last of two equal keys, which would drop a check without a word. */
+const CHECK_KEY = /[{,]\s*"(must_\w+|rubric|outcome)" *:/g;
+
+function firstRepeated<T>(items: T[], keyOf = (item: T): unknown => item): T | undefined {
+  const seen = new Set();
+  return items.find((item) => seen.has(keyOf(item)) || !seen.add(keyOf(item)));
+}
+
 export function readJsonLines(path: string): FileRecord[] {
   return readTextFile(path)
     .split(/\r\n?|\n/)
     .flatMap((line, index) => {
       const where = `${path}:${index + 1}`;
-      const repeated = /"(must_\w+|rubric|outcome)" *:.*[{,] *"\1" *:/.exec(line)?.[1];
+      const repeated = firstRepeated(Array.from(line.matchAll(CHECK_KEY), ([, key = '']) => key));
       if (repeated) throw new InputError(`${where}: "${repeated}" is given twice`);
       try {
         return line.trim() ? [{ where, fields: JSON.parse(line.trim()) }] : [];
@@ -29,39 +38,58 @@ async function readYaml(path: string): Promise<FileRecord[]> {
   const at = (offset = 0) => `${path}:${lineCounter.linePos(offset).line}`;
   // Every value stays text, so that 75.50 keeps its zero and NO stays Norway.
   const source = readTextFile(path);
-  return parseAllDocuments(source, { schema: 'failsafe', merge: true, lineCounter }).flatMap((document) => {
-    const [error] = document.errors;
-    if (error) throw new InputError(`${at(error.pos[0])}: not valid YAML (${error.message.split(' at line')[0]})`);
-    visit(document, {
-      Seq(_, { flow, items }) {
-        const split = items.find(
-          (item) =>
-            flow &&
-            isScalar(item) &&
-            item.type === 'PLAIN' &&
-            /^\d,\d{3}\b/.test(source.slice((item.range?.[1] ?? 1) - 1).slice(0, 6)),
-        );
-        if (isScalar(split))
-          throw new InputError(
-            `${at(split.range?.[0])}: the comma after ${split.value} splits it in two. Put the amount in quotes`,
+  return parseAllDocuments(source, { schema: 'failsafe', merge: true, uniqueKeys: false, lineCounter }).flatMap(
+    (document) => {
+      const [error] = document.errors;
+      if (error) throw new InputError(`${at(error.pos[0])}: not valid YAML (${error.message.split(' at line')[0]})`);
+      // Left to itself, the parser compares each key with every other, and walks the whole file for each alias.
+      const anchors = new Map<string, YAMLMap | YAMLSeq | Scalar>();
+      visit(document, {
+        Value(_, node) {
+          if (node.anchor) anchors.set(node.anchor, node);
+        },
+        Alias(_, alias) {
+          const target = anchors.get(alias.source);
+          alias.resolve = () => target;
+        },
+      });
+      visit(document, {
+        Map(_, { items }) {
+          const keys = items.map(({ key }) => key).filter(isScalar);
+          const again = firstRepeated(keys, ({ value }) => value);
+          if (again) throw new InputError(`${at(again.range?.[0])}: not valid YAML (Map keys must be unique)`);
+        },
+        Seq(_, { flow, items }) {
+          const split = items.find(
+            (item) =>
+              flow &&
+              isScalar(item) &&
+              item.type === 'PLAIN' &&
+              /^\d,\d{3}\b/.test(source.slice((item.range?.[1] ?? 1) - 1).slice(0, 6)),
           );
-      },
-      Scalar(key, scalar) {
-        if (key === 'value' && scalar.type === 'PLAIN' && /^(~|null)$/.test(String(scalar.value))) scalar.value = '';
-      },
-    });
-    const top = document.contents;
-    const list = isMap(top) && top.items.length === 1 ? (top.get('tasks', true) ?? top.get('cases', true) ?? top) : top;
-    const nodes: unknown[] = isSeq(list) ? list.items : [list];
-    return nodes.filter(isNode).flatMap((node) => {
-      try {
-        const fields = node.toJS(document);
-        return fields ? [{ where: at(node.range?.[0]), fields }] : [];
-      } catch (error) {
-        throw new InputError(`${at(node.range?.[0])}: not valid YAML (${messageOf(error)})`);
-      }
-    });
-  });
+          if (isScalar(split))
+            throw new InputError(
+              `${at(split.range?.[0])}: the comma after ${split.value} splits it in two. Put the amount in quotes`,
+            );
+        },
+        Scalar(key, scalar) {
+          if (key === 'value' && scalar.type === 'PLAIN' && /^(~|null)$/.test(String(scalar.value))) scalar.value = '';
+        },
+      });
+      const top = document.contents;
+      const list =
+        isMap(top) && top.items.length === 1 ? (top.get('tasks', true) ?? top.get('cases', true) ?? top) : top;
+      const nodes: unknown[] = isSeq(list) ? list.items : [list];
+      return nodes.filter(isNode).flatMap((node) => {
+        try {
+          const fields = node.toJS(document);
+          return fields ? [{ where: at(node.range?.[0]), fields }] : [];
+        } catch (error) {
+          throw new InputError(`${at(node.range?.[0])}: not valid YAML (${messageOf(error)})`);
+        }
+      });
+    },
+  );
 }
 
 const LIST_COLUMNS = ['must_cite', 'must_contain', 'must_not_contain', 'audience'];
@@ -107,7 +135,7 @@ async function readSpreadsheet(path: string): Promise<FileRecord[]> {
   }
 
   const columns = rows.shift()?.cells.map(keyName) ?? [];
-  const repeated = columns.find((column, index) => column && columns.indexOf(column) < index);
+  const repeated = firstRepeated(columns.filter(Boolean));
   if (repeated) throw new InputError(`${path}:${headerLine + 1}: the column "${repeated}" appears twice`);
   return rows
     .filter(({ cells }) => cells.some(Boolean))
@@ -118,9 +146,10 @@ async function readSpreadsheet(path: string): Promise<FileRecord[]> {
       return {
         where,
         fields: Object.fromEntries(
-          columns.flatMap((column, index) =>
-            column ? [[column, cells[index] && cellValue(column, cells[index], where)]] : [],
-          ),
+          cells.flatMap((cell, index) => {
+            const column = columns[index];
+            return column ? [[column, cell && cellValue(column, cell, where)]] : [];
+          }),
         ),
       };
     });

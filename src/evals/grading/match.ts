@@ -12,7 +12,7 @@ const DATE = new RegExp(
 
 function normalise(text: string): string {
   const words = withoutMarkers(text.normalize('NFKC'))
-    .replace(/\[([^\][]*)\]\([^)\s]{0,2000}\)/g, '$1')
+    .replace(/\[([^\][]*)\]\((?:(?!\]\()[^)\s])*\)/g, '$1')
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/[‐‑–—]/g, '-');
@@ -26,22 +26,32 @@ function normalise(text: string): string {
     .trim();
 }
 
-const patternFor = memoize(10_000, (phrase) => {
+/** A pattern is tried at every place in the text, so a phrase longer than this must appear just as it is. */
+const LONGEST_PATTERN = 500;
+
+/** One quantifier for a whole run, since a row of optional gaps could match in exponentially many ways. */
+function gapPattern(gaps: string): string {
+  return gaps === ' ' ? '[- ]' : `[- ]{${gaps.replaceAll('-', '').length},${gaps.length}}`;
+}
+
+const finderFor = memoize(10_000, (phrase): ((text: string) => boolean) => {
   const wanted = normalise(phrase);
+  if (wanted.length > LONGEST_PATTERN) return (text) => text.includes(wanted);
   // A hyphen may be a space or nothing, and a space may be a hyphen. Digits never run together.
   const body = escapeRegExp(wanted)
-    .replace(/(?<!\d)-(?!\d)| /g, (gap) => (gap === '-' ? '[- ]?' : '[- ]'))
+    .replace(/(?:(?<!\d)-(?!\d)| )+/g, gapPattern)
     .replace(
       /(?<=\d)\[- \](day|week|month)\b/g,
       '[- ](?:(?:working|business|calendar|paid|full|consecutive) )?$1(?! (?:working )?week\\b)',
     );
   const start = /^\d/.test(wanted) ? '(?<![a-zß-ÿ\\d]|\\d[.,/])' : /^[a-zß-ÿ]/.test(wanted) ? '(?<![a-zß-ÿ\\d])' : '';
   const end = /\d$/.test(wanted) ? '(?!\\d|[.,]\\d)' : /[a-zß-ÿ]$/.test(wanted) ? '(?:e?s)?(?![a-zß-ÿ\\d])' : '';
-  return new RegExp(start + body + end);
+  const pattern = new RegExp(start + body + end);
+  return (text) => pattern.test(text);
 });
 
 /** Whole words and whole numbers: "5 days" is not in "25 days" or "2.5 days", but "two weeks" is in "**2** weeks". */
 export function matcherFor(text: string): (phrase: string) => boolean {
   const normalised = normalise(text);
-  return (phrase) => patternFor(phrase).test(normalised);
+  return (phrase) => finderFor(phrase)(normalised);
 }

@@ -1,4 +1,5 @@
 import { withoutMarkers } from '../../agent/types.ts';
+import { groupBy } from '../../support/lists.ts';
 
 /** HotpotQA's normalisation: lower case, no ASCII punctuation, no articles. */
 const normaliseAnswer = (text: string): string =>
@@ -14,8 +15,9 @@ export function scoreShortAnswer(given: string, expected: string): { exact: numb
   const exact = Number(ours === gold);
   // HotpotQA gives a yes or a no no partial credit.
   if (!exact && [ours, gold].some((text) => ['yes', 'no', 'noanswer'].includes(text))) return { exact, f1: 0 };
-  const [tokens, unmatched] = [ours, gold].map((text) => text.split(' ').filter(Boolean)) as [string[], string[]];
-  const total = tokens.length + unmatched.length;
-  const shared = tokens.filter((token) => unmatched.includes(token) && unmatched.splice(unmatched.indexOf(token), 1));
+  const [tokens, wanted] = [ours, gold].map((text) => text.split(' ').filter(Boolean)) as [string[], string[]];
+  const total = tokens.length + wanted.length;
+  const unmatched = groupBy(wanted, (token) => token);
+  const shared = tokens.filter((token) => unmatched.get(token)?.pop());
   return { exact, f1: total && (2 * shared.length) / total };
 }

@@ -135,7 +135,7 @@ function admitReaction(
   { event_id }: SlackEnvelope,
 ): Envelope<Job> | undefined {
   const { channel, ts } = event.item;
-  const name = event.reaction.replace(/::skin-tone-\d.*$/, '');
+  const name = event.reaction.replace(/::skin-tone-\d.*/s, '');
   const vote = Object.hasOwn(VOTES, name) ? VOTES[name] : undefined;
   // After an unclear failure, an answer can be on show before we know its timestamp.
   const mayBeUnrecorded = () =>

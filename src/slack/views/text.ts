@@ -15,15 +15,24 @@ export const link = (url: string | undefined, label: string): string =>
     ? `<${url.replace(/[<>|\s]/g, encodeURIComponent).replaceAll('&', '&amp;')}|${escapeText(label)}>`
     : escapeText(label);
 
+const LONGEST_HOST = 255;
+
+/** The host of the address that starts there. One too long to read to its end has none, as an `@` may yet follow. */
+function hostAt(text: string, start: number): string {
+  const authority = /^[a-z]{1,20}:(?:\/\/)?([^\s/]*)/i.exec(text.slice(start, start + 2 * LONGEST_HOST))?.[1] ?? '';
+  return authority.length > LONGEST_HOST ? '' : (/^(?:[^@]*@)?([\w.-]+)/.exec(authority)?.[1] ?? '');
+}
+
 /** Markdown that pings nobody, fetches no image, and has no link dressed up as another address. */
 export function safeMarkdown(markdown: string): string {
   const honest = markdown
     .replace(/<((?:https?:|mailto:)[^\s<>|]+|[\w.+-]+@[\w.-]+)>/g, '$1')
-    .replace(/!+\[/g, '[')
-    .replace(/\[([^\][\n]*)\]\((?=(\S+))/g, (whole, label: string, target: string) => {
-      const claimed = /[\w-]+(\.[a-z][\w-]+)+/i.exec(label)?.[0];
-      const host = /^[a-z]+:(?:\/\/)?(?:[^/@]*@)?([\w.-]+)/i.exec(target)?.[1] ?? '';
-      return claimed && !`.${host}`.endsWith(`.${claimed}`) ? `[${host}](` : whole;
+    .replace(/(?<!!)!+\[/g, '[')
+    .replace(/\[([^\][\n]*)\]\((?=\S)/g, (whole, label: string, at: number, text: string) => {
+      const claimed = /(?<![\w-])[\w-]+(\.[a-z][\w-]+)+/i.exec(label)?.[0];
+      if (!claimed) return whole;
+      const host = hostAt(text, at + whole.length);
+      return `.${host}`.endsWith(`.${claimed}`) ? whole : `[${host}](`;
     })
     .replace(/&(?=#?\w+;)/g, `&${WORD_JOINER}`);
   return defuse(honest);

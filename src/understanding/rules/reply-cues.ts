@@ -105,11 +105,13 @@ export function cuesIn({ reply, question, answer, fromAsker, mentionsColleague }
   const text = said.toLowerCase().replace(/['’]/g, '');
   const opensAsQuestion = QUESTION_START.test(text.replace(OPENER, '')) || ASKING.test(text);
   const given = figuresIn(`${answer}\n${question}`);
+  const givenValues = new Set(given.map(({ value }) => value));
+  const givenUnits = new Set(given.map(({ unit }) => unit));
   const offered = figuresIn(said.replace(/\bone\b(?! (day|week|month|year|hour))/gi, '')).filter(
-    ({ value }) => !given.some((known) => known.value === value),
+    ({ value }) => !givenValues.has(value),
   );
-  const topic = topicTerms(`${answer} ${question}`);
-  const shared = new Set(topicTerms(said).filter((term) => topic.includes(term))).size;
+  const topic = new Set(topicTerms(`${answer} ${question}`));
+  const shared = new Set(topicTerms(said).filter((term) => topic.has(term))).size;
   return {
     opensAsQuestion,
     continues: /^\W*(and|or)\b/.test(text),
@@ -136,7 +138,7 @@ export function cuesIn({ reply, question, answer, fromAsker, mentionsColleague }
     ruleTalk: RULE_TALK.test(text),
     states: STATES.test(text),
     newFigure: offered.length > 0,
-    sameUnit: offered.some(({ unit }) => unit && given.some((known) => known.unit === unit)),
+    sameUnit: offered.some(({ unit }) => unit && givenUnits.has(unit)),
     onTopic: shared > 0,
     closelyOnTopic: shared > 1,
     aboutSelf: ABOUT_SELF.test(text.replace(HEDGE, '')),

@@ -19,7 +19,7 @@ const ASKING_FOR_PERSON = setOf(
 const PERSON = setOf('human person someone somebody hr agent');
 
 const FRIENDLY_EMOJI =
-  /[👍🙏🙌👌🙂😊🎉✅❤👋]|:(\+1|thumbsup|pray|raised_hands|ok_hand|\w*smil\w*|tada|white_check_mark|heart|wave):/u;
+  /[👍🙏🙌👌🙂😊🎉✅❤👋]|:(\+1|thumbsup|pray|raised_hands|ok_hand|(?=\w*smil)\w+|tada|white_check_mark|heart|wave):/u;
 const HELP =
   /^(?:(?:please |i need )?help(?: me)?(?: please)?|(?:what|who) are you|are you (?:an? )?(?:bot|human|real)|what (?:can|do) you (?:do|help with|help me with|answer)|what can i ask(?: you)?|how (?:do you|does this|does it) work|how do i use (?:you|this))$/;
 
