@@ -59,7 +59,7 @@ test('a change to the indexer or its libraries replaces the index, and no other 
 
   copy.edit('src/policies/readers/pdf/document.ts', 'UnreadableFile(', "UnreadableFile('sorry, ' + ");
   expect(rebuilds()).toBe(true);
-  copy.edit('src/policies/indexing/passages.ts', 'PASSAGE_CHARS = ', 'PASSAGE_CHARS = 1 + ');
+  copy.edit('src/policies/indexing/lines.ts', 'PASSAGE_CHARS = ', 'PASSAGE_CHARS = 1 + ');
   expect(rebuilds()).toBe(true);
   copy.edit('src/policies/search/terms.ts', 'a an the', 'a an');
   expect(rebuilds()).toBe(true);
