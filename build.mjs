@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 
 const bundled = ['zod'];
 const worker = 'src/policies/indexing/worker.ts';
-const common = { bundle: true, format: 'esm', platform: 'node', target: 'node20.12', packages: 'external' };
+const common = { bundle: true, format: 'esm', platform: 'node', target: 'node20.19', packages: 'external' };
 
 rmSync('dist', { recursive: true, force: true });
 await build({
