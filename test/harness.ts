@@ -10,7 +10,7 @@ import { type Ask, answerQuestion } from '../src/conversations/answer.ts';
 import { refreshIndex } from '../src/policies/indexing/refresh.ts';
 import { documentSources } from '../src/policies/sources/all.ts';
 import { packagePath, readPackageFile } from '../src/support/package.ts';
-import { type Claude, fails, type Responder, startClaude } from './servers/claude/index.ts';
+import { type Claude, fails, json, type Responder, reads, says, startClaude } from './servers/claude/index.ts';
 
 export type Files = Record<string, string | Uint8Array>;
 
@@ -105,6 +105,15 @@ export async function localClaude(responder?: Responder) {
     await claude.close();
     expect(claude.refusals.map(({ message }) => message)).toEqual([]);
   });
+  return claude;
+}
+
+/** Gives a fitting reply to a reading, a question and a request to judge. */
+export async function wellClaude() {
+  const claude = await localClaude(({ tools }) =>
+    tools ? says('At 9:00.') : json({ explanation: '', verdict: 'pass' }),
+  );
+  claude.when({ model: 'haiku' }).respondWith(() => reads());
   return claude;
 }
 

@@ -1,17 +1,15 @@
 import type { Message, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
 import { once } from '../support/lists.ts';
+import type { ProxySettings } from '../support/network.ts';
 import type { Budget } from './budget.ts';
+import { EffortLevels } from './effort.ts';
+import { describeFailure, type FailedCall, stopAtSpendLimit } from './failures.ts';
 import { costOf, type Price, tokensIn } from './prices.ts';
 
-export type Request = MessageCreateParamsNonStreaming;
+export type { CallFailure } from './failures.ts';
 
-export type CallFailure =
-  | 'unavailable' // rate limits, overload, server and network errors, after retries
-  | 'timeout'
-  | 'account' // the key, billing or permissions: an engineer must act
-  | 'rejected' // the API refused the request itself, for instance an unknown model
-  | 'budget';
+export type Request = MessageCreateParamsNonStreaming;
 
 export interface Spent {
   tokensIn: number;
@@ -19,12 +17,14 @@ export interface Spent {
   cost: number;
 }
 
-export type CallResult = ({ ok: true; message: Message } & Spent) | { ok: false; failure: CallFailure; detail: string };
+export type CallResult = ({ ok: true; message: Message } & Spent) | FailedCall;
 
 export interface CallOptions {
   /** Covers retries and the waits between them. */
   timeoutMs: number;
   retries?: number;
+  /** Every word of the request is our own, so a failure's reason can be kept whole. */
+  holdsNobodysText?: boolean;
 }
 
 export interface Claude {
@@ -34,12 +34,15 @@ export interface Claude {
   chargedTo(budget: Budget): Claude;
   /** Loads the SDK now rather than during the first question. */
   warmUp(): Promise<unknown>;
-  describeModel(id: string): Promise<{ ok: true; retiresAt?: string } | (CallResult & { ok: false })>;
+  describeModel(id: string): Promise<{ ok: true; retiresAt?: string } | FailedCall>;
 }
 
 export interface Connection {
   apiKey: string;
+  /** Needed by a key that is not scoped to one workspace. */
+  workspaceId?: string;
   baseURL?: string;
+  proxy: ProxySettings;
   prices: Record<string, Price>;
 }
 
@@ -49,27 +52,53 @@ const messageShape = z.object({
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
 });
 
-export function connectToClaude({ apiKey, baseURL, prices }: Connection, budget: Budget): Claude {
-  // The SDK takes a fifth of a second to load, which commands that call no model should not pay.
+/** The model puts blank text between cited blocks, and the API refuses it when the reply is sent back. */
+const withoutBlankText = (request: Request): Request => ({
+  ...request,
+  messages: request.messages.map((turn) =>
+    turn.role !== 'assistant' || typeof turn.content === 'string'
+      ? turn
+      : { ...turn, content: turn.content.filter((block) => block.type !== 'text' || block.text.trim()) },
+  ),
+});
+
+export function connectToClaude({ apiKey, workspaceId, baseURL, proxy, prices }: Connection, budget: Budget): Claude {
+  // The SDK and undici take a quarter of a second to load, which commands that call no model should not pay.
   const load = once(async () => {
-    const { default: Anthropic } = await import('@anthropic-ai/sdk');
-    return new Anthropic({ apiKey, baseURL, authToken: null, openTelemetry: false, logLevel: 'off' });
+    const [{ default: Anthropic }, { fetchThrough }] = await Promise.all([
+      import('@anthropic-ai/sdk'),
+      import('../support/network.ts'),
+    ]);
+    return new Anthropic({
+      apiKey,
+      baseURL,
+      defaultHeaders: workspaceId ? { 'anthropic-workspace-id': workspaceId } : {},
+      fetch: fetchThrough(proxy),
+      middleware: [stopAtSpendLimit],
+      authToken: null,
+      openTelemetry: false,
+      logLevel: 'off',
+    });
   });
+  const effortLevels = new EffortLevels();
 
   const chargedTo = (budget: Budget): Claude => ({
     chargedTo,
     warmUp: load,
-    async call(request, { timeoutMs, retries = 3 }) {
+    async call(request, { timeoutMs, retries = 3, holdsNobodysText }) {
       if (budget.isSpent()) return { ok: false, failure: 'budget', detail: 'the spending cap is reached' };
       const client = await load();
       const deadline = new AbortController();
       const timer = setTimeout(() => deadline.abort(), Math.max(0, timeoutMs));
       let message: Message;
       try {
-        message = await client.messages.create(request, { signal: deadline.signal, maxRetries: retries });
+        message = await effortLevels.send(withoutBlankText(request), (fitted) =>
+          client.messages.create(fitted, { signal: deadline.signal, maxRetries: retries }),
+        );
         messageShape.parse(message);
       } catch (error) {
-        return deadline.signal.aborted ? { ok: false, failure: 'timeout', detail: 'no reply in time' } : failed(error);
+        if (deadline.signal.aborted) return { ok: false, failure: 'timeout', detail: 'no reply in time' };
+        return describeFailure(error, holdsNobodysText ? undefined : request);
       } finally {
         clearTimeout(timer);
       }
@@ -78,27 +107,16 @@ export function connectToClaude({ apiKey, baseURL, prices }: Connection, budget:
       return { ok: true, message, tokensIn: tokensIn(message.usage), tokensOut: message.usage.output_tokens, cost };
     },
     async describeModel(id) {
+      const client = await load();
       try {
-        const model = await (await load()).models.retrieve(id, undefined, { timeout: 10_000, maxRetries: 1 });
+        const model = await client.models.retrieve(id, undefined, { timeout: 10_000, maxRetries: 1 });
         return { ok: true, retiresAt: model.retires_at ?? undefined };
       } catch (error) {
-        return failed(error);
+        return describeFailure(error);
       }
     },
   });
   return chargedTo(budget);
-}
-
-const apiError = z.object({ status: z.number(), type: z.string().nullish() });
-
-/** The detail names the status and type only: the API's own message can quote the request. */
-function failed(error: unknown): CallResult & { ok: false } {
-  const parsed = apiError.safeParse(error);
-  if (!parsed.success) return { ok: false, failure: 'unavailable', detail: 'no usable reply from the API' };
-  const { status, type } = parsed.data;
-  const passing = status >= 500 || [408, 409, 429].includes(status);
-  const failure = passing ? 'unavailable' : [401, 402, 403].includes(status) ? 'account' : 'rejected';
-  return { ok: false, failure, detail: `HTTP ${status} ${type ?? ''}`.trim() };
 }
 
 export const textOf = (message: Message): string =>

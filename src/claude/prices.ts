@@ -7,12 +7,13 @@ export interface Price {
   cache_read?: number;
 }
 
-const DEAREST: Price = { input: 8, output: 40 };
+const DEAREST: Price = { input: 10, output: 50 };
 
 const PRICES: Record<string, Price> = {
   'claude-sonnet-5-6': { input: 2, output: 10, cache_read: 0.1 },
   'claude-opus-5-6': { input: 4, output: 20, cache_read: 0.2 },
-  'claude-fable-5-2': DEAREST,
+  'claude-fable-5-2': { input: 8, output: 40 },
+  'claude-fable-5-1': DEAREST,
   'claude-haiku-5-5': { input: 0.1, output: 0.5, cache_read: 0.01 },
 };
 

@@ -13,9 +13,11 @@ import { Library } from '../policies/library.ts';
 import { documentSources } from '../policies/sources/all.ts';
 import { openDatabase } from '../store/database.ts';
 import { InputError } from '../support/errors.ts';
+import type { ProxySettings } from '../support/network.ts';
 import { count, didYouMean } from '../support/text.ts';
 import { warn } from './output/terminal.ts';
 import { type Environment, readEnvironment, readSettings, type Settings } from './settings.ts';
+import { requireSqliteBinary } from './sqlite-binary.ts';
 
 const SKIPPED_FILES_NAMED = 10;
 
@@ -32,6 +34,7 @@ export interface Project extends IndexLocation {
   evalsDir: string;
   settings: Settings;
   environment: Environment;
+  proxy: ProxySettings;
   bot: Bot;
   /** Whoever runs the command. They see restricted text only for the audiences that they name. */
   viewer: Viewer;
@@ -61,12 +64,14 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     policiesDir: options.policies ?? join(dir, 'policies'),
     dataDir: options.data ?? join(dir, 'data'),
   };
+  requireSqliteBinary();
   const db = openDatabase(location.dataDir);
   const index = openIndex(location);
   const companyTerms = () => [...settings.glossary, ...addedTerms(db)];
   const library = new Library(index, { audiences, handbookUrl: settings.handbook_url, companyTerms });
 
-  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = environment;
+  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_WORKSPACE_ID: workspaceId, ANTHROPIC_BASE_URL: baseURL } = environment;
+  const proxy = { https: environment.HTTPS_PROXY, http: environment.HTTP_PROXY, except: environment.NO_PROXY };
   const { steps, seconds, tokens, daily_usd } = settings.limits;
   const budget = dailyBudget(db, daily_usd, () => today(bot));
   const exportsSpans = environment.OTEL_EXPORTER_OTLP_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
@@ -79,7 +84,9 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     timeZone: settings.time_zone,
     exportRun: exporter?.send,
     config: {
-      claude: apiKey ? connectToClaude({ apiKey, baseURL, prices: settings.prices }, budget) : undefined,
+      claude: apiKey
+        ? connectToClaude({ apiKey, workspaceId, baseURL, proxy, prices: settings.prices }, budget)
+        : undefined,
       model: settings.model,
       smallModel: settings.small_model,
       effort: settings.effort,
@@ -97,6 +104,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     evalsDir: options.evals ?? join(dir, 'evals'),
     settings,
     environment,
+    proxy,
     bot,
     viewer,
     evalOptions: { trials, concurrency, maxCost, timeoutMinutes, judgeModel: settings.judge_model },

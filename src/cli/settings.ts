@@ -91,11 +91,15 @@ const url = z.url({ protocol: /^https?$/ });
 const environmentSchema = z
   .object({
     ANTHROPIC_API_KEY: text,
+    ANTHROPIC_WORKSPACE_ID: text.regex(/^[\w-]+$/, "expected a workspace's id, such as wrkspc_01AbCd, not its name"),
     ANTHROPIC_BASE_URL: url,
     SLACK_BOT_TOKEN: text,
     SLACK_APP_TOKEN: text,
     SLACK_SIGNING_SECRET: text,
     SLACK_API_URL: url,
+    HTTPS_PROXY: text,
+    HTTP_PROXY: text,
+    NO_PROXY: text,
     PORT: z.coerce.number('expected a port number').int().min(0).max(65_535),
     LISTEN_HOST: text,
     OTEL_EXPORTER_OTLP_ENDPOINT: url,
@@ -105,15 +109,23 @@ const environmentSchema = z
 
 export type Environment = z.output<typeof environmentSchema>;
 
+/** The proxy variables are written in either case. As in curl, the lower wins. */
+const inEitherCase = (variables: NodeJS.ProcessEnv, name: string) =>
+  variables[name.toLowerCase()] || (variables[name] ?? variables[name.toLowerCase()]);
+
 /** Fills `variables` from `.env`, where libraries can see them too. One that is set already wins, and an empty one counts as unset. */
 export function readEnvironment(dir: string, variables: NodeJS.ProcessEnv): Environment {
   const path = join(dir, '.env');
-  for (const [name, value] of Object.entries(
-    existsSync(path) ? parseEnv(readTextFile(path).replace(/\s*[\r\n]\s*/g, '\n')) : {},
-  ))
-    variables[name] ??= value;
+  const file: NodeJS.ProcessEnv = existsSync(path) ? parseEnv(readTextFile(path).replace(/\s*[\r\n]\s*/g, '\n')) : {};
+  const proxies = Object.fromEntries(
+    ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].map((name) => [
+      name,
+      inEitherCase(variables, name) ?? inEitherCase(file, name),
+    ]),
+  );
+  for (const [name, value] of Object.entries(file)) variables[name] ??= value;
   const parsed = environmentSchema.safeParse(
-    Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.trim())),
+    Object.fromEntries(Object.entries({ ...variables, ...proxies }).filter(([, value]) => value?.trim())),
   );
   if (!parsed.success) throw new InputError(`The environment has a wrong value. ${describeIssues(parsed.error)}`);
   return parsed.data;

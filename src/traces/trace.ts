@@ -18,7 +18,7 @@ export interface ModelCall extends CallOptions {
 export type ReplyReader<Value> = (message: Message) => { value: Value; note?: string } | { fault: string };
 
 export type ModelResult<Value> =
-  { ok: true; value: Value } | { ok: false; failure: CallFailure | 'unusable'; detail: string };
+  { ok: true; value: Value } | { ok: false; failure: CallFailure | 'unusable'; detail: string; remedy?: string };
 
 export type EndSpan = (
   outcome: Span['outcome'],
@@ -75,9 +75,9 @@ export class Trace {
     request: Omit<Request, 'model'>,
     read: ReplyReader<Value>,
   ): Promise<ModelResult<Value>> {
-    const { claude, model, kind, tool, attempt, timeoutMs, retries } = call;
+    const { claude, model, kind, tool, attempt, timeoutMs, retries, holdsNobodysText } = call;
     const end = this.begin(kind, tool, model);
-    const result = await claude.call({ model, ...request }, { timeoutMs, retries });
+    const result = await claude.call({ model, ...request }, { timeoutMs, retries, holdsNobodysText });
     if (!result.ok) {
       end('failed', { attempt, detail: { note: `${result.failure}: ${result.detail}` } });
       return result;

@@ -47,7 +47,7 @@ asks_about_conduct: it asks about the policy on harassment, discrimination, grie
 /** Only the first two decide what happens to a message, so a slip in another field does not waste the reading. */
 const text = z.string().trim().catch('');
 const flag = z.boolean().catch(false);
-const formSchema = z.object({
+export const formSchema = z.object({
   concern: choice(CONCERNS),
   intent: choice(INTENTS),
   question: text,

@@ -2,7 +2,17 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { packagePath } from '../../src/support/package.ts';
-import { bytesIn, cli, folder, HANDBOOK, jsonLines, localClaude, mainRequests, startCommand } from '../harness.ts';
+import {
+  bytesIn,
+  cli,
+  folder,
+  HANDBOOK,
+  jsonLines,
+  localClaude,
+  mainRequests,
+  startCommand,
+  wellClaude,
+} from '../harness.ts';
 import { cites } from '../servers/claude/index.ts';
 import { EVENT_SCOPES, METHOD_SCOPES, manifestGrants } from '../servers/slack/index.ts';
 import { faultRun } from './chaos.ts';
@@ -68,7 +78,7 @@ test('the manifest asks for just the scopes that the code and its events need', 
 });
 
 test('doctor passes a good setup, and says how to mend each fault of a bad one', async () => {
-  const claude = await localClaude();
+  const claude = await wellClaude();
   const good = await emptyWorkspace({ claude });
   expect(await cli(good.dir, ['doctor'], { env: good.env })).toMatchObject({
     code: 0,

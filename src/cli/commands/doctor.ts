@@ -1,28 +1,19 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { hasPrice } from '../../claude/prices.ts';
 import { today } from '../../conversations/bot.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
 import { membersOf } from '../../slack/people.ts';
 import { connectToSlack, errorCode } from '../../slack/transport/api.ts';
-import { InputError, messageOf } from '../../support/errors.ts';
+import { InputError, messageOf, whyUnreachable } from '../../support/errors.ts';
 import { unique } from '../../support/lists.ts';
 import { readPackageFile } from '../../support/package.ts';
 import { count } from '../../support/text.ts';
 import { EXIT, show, styled } from '../output/terminal.ts';
 import { type CommonOptions, indexPolicies, openProject, type Project } from '../project.ts';
-
-interface Finding {
-  level: 'ok' | 'warning' | 'problem';
-  /** What was found and, unless all is well, how to mend it. */
-  text: string;
-}
-
-const ok = (text: string): Finding => ({ level: 'ok', text });
-const warning = (text: string): Finding => ({ level: 'warning', text });
-const problem = (text: string): Finding => ({ level: 'problem', text });
+import { type Finding, ok, problem, warning } from './doctor-findings.ts';
+import { checkModels } from './doctor-models.ts';
 
 async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, void, void> {
   const integrity = bot.db.sqlite.pragma('quick_check', { simple: true });
@@ -59,36 +50,14 @@ async function* checkPolicies(project: Project): AsyncGenerator<Finding, void, v
     : warning('There are no eval cases yet. Reviewers can write them in Slack.');
 }
 
-async function* checkModels({ bot, settings }: Project): AsyncGenerator<Finding, void, void> {
-  if (!bot.config.claude)
-    return yield warning(
-      'There is no ANTHROPIC_API_KEY, so the bot will quote the policies instead of writing answers. Add one to .env.',
-    );
-  for (const model of unique([settings.model, settings.small_model, settings.judge_model])) {
-    const found = await bot.config.claude.describeModel(model);
-    if (found.ok)
-      yield found.retiresAt
-        ? warning(`${model} retires on ${found.retiresAt.slice(0, 10)}. Choose another in policybot.yml.`)
-        : ok(`${model} is available.`);
-    else if (found.failure === 'rejected')
-      yield problem(`The API does not know the model ${model} (${found.detail}). Check its name in policybot.yml.`);
-    else if (found.failure === 'account')
-      return yield problem(`Anthropic refused ANTHROPIC_API_KEY (${found.detail}). Check the key and its billing.`);
-    else
-      return yield problem(`Anthropic cannot be reached (${found.detail}). Check the network and ANTHROPIC_BASE_URL.`);
-    if (!hasPrice(model, settings.prices))
-      yield warning(`${model} has no known price, so it counts as the dearest. Add it under prices in policybot.yml.`);
-  }
-}
-
-async function* checkSlack({ environment, settings }: Project): AsyncGenerator<Finding, void, void> {
+async function* checkSlack({ environment, proxy, settings }: Project): AsyncGenerator<Finding, void, void> {
   const {
     SLACK_BOT_TOKEN: botToken,
     SLACK_APP_TOKEN: appToken,
     SLACK_SIGNING_SECRET: secret,
     SLACK_API_URL: apiUrl,
   } = environment;
-  const why = (error: unknown) => errorCode(error) ?? 'Slack cannot be reached';
+  const why = (error: unknown) => errorCode(error) ?? whyUnreachable(error) ?? 'Slack cannot be reached';
   const botTokenHelp = 'Copy the Bot User OAuth Token (xoxb-…) from the app\'s "OAuth & Permissions" page to .env.';
   const appTokenHelp =
     'Make an app-level token (xapp-…) with connections:write under "Basic Information", and copy it to .env.';
@@ -97,7 +66,7 @@ async function* checkSlack({ environment, settings }: Project): AsyncGenerator<F
       ? ok('Events will arrive over HTTP, at /slack/events.')
       : problem(`SLACK_APP_TOKEN is not set. ${appTokenHelp}`);
   else {
-    const opened = connectToSlack({ botToken: appToken, apiUrl }).client.apps.connections.open();
+    const opened = connectToSlack({ botToken: appToken, apiUrl, proxy }).client.apps.connections.open();
     yield await opened.then(
       () => ok('SLACK_APP_TOKEN works.'),
       (error) => problem(`SLACK_APP_TOKEN does not work (${why(error)}). ${appTokenHelp}`),
@@ -105,7 +74,7 @@ async function* checkSlack({ environment, settings }: Project): AsyncGenerator<F
   }
   if (!botToken) return yield problem(`SLACK_BOT_TOKEN is not set. ${botTokenHelp}`);
 
-  const { client } = connectToSlack({ botToken, apiUrl });
+  const { client } = connectToSlack({ botToken, apiUrl, proxy });
   const auth = await client.auth.test().catch(why);
   if (typeof auth === 'string') return yield problem(`SLACK_BOT_TOKEN does not work (${auth}). ${botTokenHelp}`);
   const granted = auth.response_metadata?.scopes;

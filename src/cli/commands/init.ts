@@ -11,6 +11,8 @@ SLACK_BOT_TOKEN=
 SLACK_APP_TOKEN=
 # Without a key, the bot quotes the policies instead of writing answers.
 ANTHROPIC_API_KEY=
+# Only for a key that is not scoped to one workspace.
+ANTHROPIC_WORKSPACE_ID=
 `;
 
 /** Never overwrites a file, so it is safe to run again. */

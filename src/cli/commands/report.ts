@@ -39,18 +39,21 @@ function reportText(report: Report): string {
 }
 
 /** Only one process may send from the outbox: a serving bot if there is one, else this one. */
-async function post({ bot: { db }, environment, dataDir }: Project, report: Report, channel: string): Promise<number> {
+async function post(
+  { bot: { db }, environment, proxy, dataDir }: Project,
+  report: Report,
+  channel: string,
+): Promise<number> {
   const { connectToSlack } = await import('../../slack/transport/api.ts');
   const { deliveryOf, Outbox, queuePost } = await import('../../slack/transport/outbox.ts');
   const { reportPosts } = await import('../../slack/views/report.ts');
+  const api = connectToSlack({ botToken: environment.SLACK_BOT_TOKEN ?? '', apiUrl: environment.SLACK_API_URL, proxy });
   const key = `report now ${newId()}`;
   const posts = reportPosts(report, channel, key);
   db.write(() => posts.map((item) => queuePost(db, item)));
 
   const unlock = tryLock(dataDir, 'serve');
-  const outbox =
-    unlock &&
-    new Outbox(db, connectToSlack({ botToken: environment.SLACK_BOT_TOKEN ?? '', apiUrl: environment.SLACK_API_URL }));
+  const outbox = unlock && new Outbox(db, api);
   outbox?.resume();
   const isWaiting = () => posts.some((item) => deliveryOf(db, item.key)?.waiting);
   for (let waited = 0; isWaiting() && waited < WAIT_FOR_POST_MS; waited += 50) await setTimeout(50);

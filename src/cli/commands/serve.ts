@@ -46,6 +46,7 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
       appToken,
       signingSecret,
       apiUrl: environment.SLACK_API_URL,
+      proxy: project.proxy,
       port: environment.PORT,
       host: environment.LISTEN_HOST,
     };

@@ -8,10 +8,10 @@ import type { RubricVerdict } from '../types.ts';
 
 const TIMEOUT_MS = 60_000;
 
-const PROMPT =
+export const JUDGE_PROMPT =
   "You grade a policy assistant's answer against a rubric. Pass it only if it meets every point of the rubric; ignore style and length. Where passages are given, they are the policy. Give a one-sentence explanation, then the verdict.";
 
-const verdictSchema = z.object({ explanation: z.string(), verdict: choice(['pass', 'fail']) });
+export const verdictSchema = z.object({ explanation: z.string(), verdict: choice(['pass', 'fail']) });
 
 export interface Judged {
   question: string;
@@ -28,10 +28,14 @@ export interface Judge {
 
 /** `record` is given the trace of each ruling. */
 export function createJudge(claude: Claude, model: string, record: (trace: Trace) => void): Judge {
-  const version = `${model} ${fingerprint(PROMPT).slice(0, 7)}`;
+  const version = `${model} ${fingerprint(JUDGE_PROMPT).slice(0, 7)}`;
 
   async function ruleOn(item: Judged, trace: Trace): Promise<RubricVerdict | string> {
-    const prompt = { system: PROMPT, input: { ...item, answer: withoutMarkers(item.answer) }, schema: verdictSchema };
+    const prompt = {
+      system: JUDGE_PROMPT,
+      input: { ...item, answer: withoutMarkers(item.answer) },
+      schema: verdictSchema,
+    };
     for (const attempt of [1, 2]) {
       const call = { claude, model, kind: 'task', tool: 'model.judge', attempt, timeoutMs: TIMEOUT_MS } as const;
       const result = await trace.fillIn(call, prompt);

@@ -6,14 +6,16 @@ import {
   WebAPIRateLimitedError,
   WebClient,
 } from '@slack/web-api';
-import { Headers, request } from 'undici';
+import { type Dispatcher, Headers, request } from 'undici';
 import * as z from 'zod';
 import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
+import { dispatcherFor, type ProxySettings } from '../../support/network.ts';
 
 export interface SlackConnection {
   botToken: string;
   apiUrl?: string;
+  proxy: ProxySettings;
 }
 
 export interface Identity {
@@ -54,9 +56,10 @@ export function libraryLogger(log?: Log): Logger {
 
 /** `fetch` with a timeout holds on to each request until the timeout has passed, which under load doubles the bot's memory. */
 const leanFetch =
-  (timeout: number): FetchFunction =>
+  (dispatcher: Dispatcher, timeout: number): FetchFunction =>
   async (url, init) => {
     const options = {
+      dispatcher,
       method: 'POST',
       headers: init?.headers,
       body: String(init?.body ?? ''),
@@ -78,7 +81,8 @@ const leanFetch =
   };
 
 /** The client's own retries can post twice, and one 429 would pause every method. The inbox and outbox retry instead. */
-export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log): SlackApi {
+export function connectToSlack({ botToken, apiUrl, proxy }: SlackConnection, log?: Log): SlackApi {
+  const dispatcher = dispatcherFor(proxy);
   const options = {
     slackApiUrl: apiUrl,
     retryConfig: { retries: 0 },
@@ -86,8 +90,8 @@ export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log)
     logger: libraryLogger(log),
   };
   return {
-    client: new WebClient(botToken, { ...options, fetch: leanFetch(15_000) }),
-    quick: new WebClient(botToken, { ...options, fetch: leanFetch(2500) }),
+    client: new WebClient(botToken, { ...options, fetch: leanFetch(dispatcher, 15_000) }),
+    quick: new WebClient(botToken, { ...options, fetch: leanFetch(dispatcher, 2500) }),
   };
 }
 

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { App, HTTPReceiver, type ReceiverEvent, SocketModeReceiver } from '@slack/bolt';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { errorFields, type Log } from '../../support/log.ts';
+import { dispatcherFor, fetchThrough } from '../../support/network.ts';
 import { errorCode, type Identity, libraryLogger, type SlackApi, type SlackConnection } from './api.ts';
 
 const PROBE_EVERY_MS = 5000;
@@ -27,15 +28,19 @@ interface Parts {
 /** The Bolt app on either transport, with `/healthz` beside it. */
 export function createBolt(transport: Transport, { api, identity, log, store }: Parts) {
   const logger = libraryLogger(log);
-  const { appToken, signingSecret = '', apiUrl: slackApiUrl, botToken } = transport;
+  const { appToken, signingSecret = '', apiUrl: slackApiUrl, botToken, proxy } = transport;
+  const fetch = fetchThrough(proxy);
+  // Without a proxy the library's own dispatcher is better, since it lets the library destroy a socket that has stalled.
+  const dispatcher = proxy.https || proxy.http ? dispatcherFor(proxy) : undefined;
   // Unless its client keeps trying, Socket Mode treats one failed reconnect as fatal.
   const reconnecting = {
     slackApiUrl,
+    fetch,
     timeout: 15_000,
     retryConfig: { forever: true, retries: 10, minTimeout: 500, maxTimeout: 10_000 },
   };
   const receiver = appToken
-    ? new SocketModeReceiver({ appToken, logger, installerOptions: { clientOptions: reconnecting } })
+    ? new SocketModeReceiver({ appToken, logger, dispatcher, installerOptions: { clientOptions: reconnecting } })
     : new HTTPReceiver({ signingSecret, logger });
 
   // Bolt acks an event before any listener runs, so storing it first means stepping in ahead of them.
@@ -47,7 +52,7 @@ export function createBolt(transport: Transport, { api, identity, log, store }: 
     }
   }
   const authorize = async () => ({ botToken, botId: identity.botId, botUserId: identity.userId });
-  const app = new StoringApp({ receiver, logger, authorize, convoStore: false, clientOptions: { slackApiUrl } });
+  const app = new StoringApp({ receiver, logger, authorize, convoStore: false, clientOptions: { slackApiUrl, fetch } });
   app.error(async (error) =>
     log.error(
       { ...errorFields(error.original ?? error), slack: errorCode(error.original ?? error) },

@@ -2,8 +2,9 @@ import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import { listen, parseJson, sendJson } from '../http.ts';
+import { type Account, billingRefusal, workspaceRefusal } from './account.ts';
 import { alwaysThinks, lifecycle, modelInfo } from './models.ts';
-import { type MessageReply, type Reply, type Responder, script } from './replies.ts';
+import { type ApiError, type MessageReply, type Reply, type Responder, script } from './replies.ts';
 import type { Request } from './request.ts';
 import { requestProblem } from './rules.ts';
 import { THOUGHT_TOOL_ID, withThinking } from './thinking.ts';
@@ -35,10 +36,11 @@ const ERROR_TYPES: Record<number, string> = {
   529: 'overloaded_error',
 };
 
-function sendError(response: ServerResponse, status: number, message?: string, retryAfter?: number): void {
+function sendError(response: ServerResponse, { status, message, code, retryAfter }: ApiError): void {
   const type = ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error');
+  const error = { type, message: message ?? type, details: code && { error_code: code } };
   const headers = retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) };
-  sendJson(response, status, { type: 'error', error: { type, message: message ?? type }, request_id: null }, headers);
+  sendJson(response, status, { type: 'error', error, request_id: response.getHeader('request-id') }, headers);
 }
 
 /** A loopback Messages API that refuses what the real one refuses and leaves the replies to the test. */
@@ -79,14 +81,19 @@ export async function startClaude(responder: Responder = script(), options: Clau
 
   const { url, close } = await listen(async ({ method, url = '', headers }, body, response) => {
     const request: Request = parseJson(body);
+    const requestId = `req_01${++ids}`;
+    response.setHeader('request-id', requestId);
+    if (options.record !== false) claude.requestIds.push(requestId);
     const refuse = (status: number, message: string) => {
       claude.refusals.push({ status, message, request });
-      sendError(response, status, message);
+      sendError(response, { status, message });
     };
     const path = url.split('?')[0]!;
     const key = headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
     if (key !== claude.apiKey) return refuse(401, 'invalid API key');
     if (!headers['anthropic-version']) return refuse(400, 'anthropic-version: header is required');
+    const noWorkspace = workspaceRefusal(claude.account, headers['anthropic-workspace-id']);
+    if (noWorkspace) return sendError(response, noWorkspace);
     if (method === 'GET' && path.startsWith('/v1/models/')) {
       const id = decodeURIComponent(path.slice('/v1/models/'.length));
       const info = modelInfo(id);
@@ -95,6 +102,8 @@ export async function startClaude(responder: Responder = script(), options: Clau
     if (method !== 'POST' || path !== '/v1/messages') return refuse(404, 'Not found');
     if (typeof request?.model !== 'string') return refuse(400, 'model: Field required');
     if (options.record !== false) claude.requests.push(request);
+    const unpaid = billingRefusal(claude.account);
+    if (unpaid) return sendError(response, unpaid);
     if ((lifecycle(request.model) ?? 'retired') === 'retired') return refuse(404, `model: ${request.model}`);
     // JSON.stringify escapes only lone surrogates, which come from cutting text in the middle of an emoji.
     if (/(?<!\\)(\\\\)*\\ud[89a-f]/.test(JSON.stringify(request)))
@@ -108,7 +117,7 @@ export async function startClaude(responder: Responder = script(), options: Clau
     try {
       const reply = await pending;
       if (reply.kind === 'message') sendJson(response, 200, toMessage(request, reply, count));
-      if (reply.kind === 'error') sendError(response, reply.status, reply.message, reply.retryAfter);
+      if (reply.kind === 'error') sendError(response, reply);
       if (reply.kind === 'drop') response.destroy();
     } catch (error) {
       // A 400, so that the SDK does not retry and hide the test's own mistake.
@@ -125,7 +134,10 @@ export async function startClaude(responder: Responder = script(), options: Clau
     url,
     apiKey: 'sk-ant-test',
     latencyMs: options.latencyMs ?? 0,
+    account: {} as Account,
     requests: [] as Request[],
+    /** The id given to each request, refused or not. */
+    requestIds: [] as string[],
     /** Broken rules and failed responders, but not the errors that a test asked for. */
     refusals: [] as { status: number; message: string; request?: Request }[],
     close,

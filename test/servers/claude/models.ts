@@ -24,6 +24,14 @@ export function lifecycle(id: string): Anthropic.ModelInfo['lifecycle'] | undefi
 /** These models refuse forced tools, prefill, thinking budgets and thinking turned off. */
 export const alwaysThinks = (id: string) => ALWAYS_THINKING.has(id);
 
+export const EFFORT_LEVELS = ['low', 'medium', 'high', 'xhigh', 'max'];
+
+export function effortLevels(id: string): string[] {
+  if (undated(id) === 'claude-haiku-4-5') return [];
+  if (undated(id) === 'claude-opus-4-5') return ['low', 'medium', 'high'];
+  return EFFORT_LEVELS.filter((level) => level !== 'xhigh' || !undated(id).endsWith('-4-6'));
+}
+
 /** Unpublished for the newest models, so they get the commonest figure. */
 export function minimumCachedTokens(id: string): number {
   if (undated(id) === 'claude-haiku-4-5') return 4096;

@@ -8,8 +8,14 @@ export interface MessageReply {
   /** Replaces the counted figures, for tests of token and spending limits. */
   usage?: Partial<Anthropic.Usage>;
 }
-export type Reply =
-  MessageReply | { kind: 'error'; status: number; retryAfter?: number; message?: string } | { kind: 'drop' | 'hang' };
+export interface ApiError {
+  status: number;
+  message?: string;
+  code?: string;
+  /** In seconds. */
+  retryAfter?: number;
+}
+export type Reply = MessageReply | ({ kind: 'error' } & ApiError) | { kind: 'drop' | 'hang' };
 export type Responder = (request: Request) => Reply | Promise<Reply>;
 
 export interface Claim {
@@ -35,8 +41,7 @@ export const stops = (reason: Anthropic.StopReason, text = '') => message(says(t
 export const drops = (): Reply => ({ kind: 'drop' });
 export const hangs = (): Reply => ({ kind: 'hang' });
 
-/** `retryAfter` is in seconds. */
-export function fails(status: number, details: { retryAfter?: number; message?: string } = {}): Reply {
+export function fails(status: number, details: Omit<ApiError, 'status'> = {}): Reply {
   return { kind: 'error', status, ...details };
 }
 

@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { alwaysThinks, MAX_OUTPUT_TOKENS } from './models.ts';
+import { alwaysThinks, EFFORT_LEVELS, effortLevels, MAX_OUTPUT_TOKENS } from './models.ts';
 import { blocksOf, nestedBlocks, type Request, searchResults } from './request.ts';
 import { schemaProblems } from './schema-rules.ts';
 import { historyProblems } from './thinking.ts';
@@ -34,8 +34,11 @@ function* parameters(request: Request): Generator<string> {
     yield `max_tokens: must be a whole number from 1 to ${MAX_OUTPUT_TOKENS}`;
   if (!Array.isArray(request.messages) || request.messages.length === 0) yield 'messages: at least one is required';
   const effort = request.output_config?.effort;
-  if (effort && !['low', 'medium', 'high', 'xhigh', 'max'].includes(effort))
-    yield `output_config.effort: '${effort}' is not a level`;
+  if (effort && !EFFORT_LEVELS.includes(effort)) yield `output_config.effort: '${effort}' is not a level`;
+  if (effort && !effortLevels(model).includes(effort))
+    yield effortLevels(model).length
+      ? `This model does not support effort level '${effort}'.`
+      : 'This model does not support the effort parameter.';
   if (thinking?.type === 'enabled' && !(thinking.budget_tokens >= 1024 && thinking.budget_tokens < max_tokens))
     yield 'thinking.budget_tokens: must be at least 1024 and less than max_tokens';
   if (!alwaysThinks(model)) return;
@@ -66,9 +69,7 @@ function* turns(request: Request): Generator<string> {
       if (!BLOCK_TYPES[role]?.includes(block.type))
         yield `messages.${i}: ${block.type} is not allowed in ${role} turns`;
       if (block.type !== 'text') continue;
-      // The model itself puts whitespace-only blocks between cited ones.
-      if (!(role === 'user' ? block.text.trim() : block.text))
-        yield `messages.${i}: text content blocks must be non-empty`;
+      if (!block.text.trim()) yield `messages.${i}: text content blocks must be non-empty, and not only whitespace`;
       if (role === 'user' && block.citations?.length) yield `messages.${i}: user text cannot carry citations`;
     }
   }

@@ -11,11 +11,14 @@ function conversationBefore(request: Request, turn: number): string {
   return digest(unmarked([blocksOf(request.system), request.tools ?? [], turns]));
 }
 
+/** Blank text is no part of it, since it may not be sent back. */
 function saidIn(blocks: Block[]): string {
-  const said = blocks.map((block) => {
-    if (block.type === 'tool_use') return [block.id, block.name, block.input];
-    return block.type === 'text' ? block.text : block.type === 'thinking' ? block.thinking : block.type;
-  });
+  const said = blocks
+    .filter((block) => block.type !== 'text' || block.text.trim())
+    .map((block) => {
+      if (block.type === 'tool_use') return [block.id, block.name, block.input];
+      return block.type === 'text' ? block.text : block.type === 'thinking' ? block.thinking : block.type;
+    });
   return digest(JSON.stringify(said));
 }
 
