@@ -1,10 +1,10 @@
 # The full image has the compiler that better-sqlite3 needs where it finds no prebuilt binary.
-FROM node:22-bookworm AS build
+FROM node:24-bookworm AS build
 WORKDIR /opt/policybot
 COPY . .
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
-FROM node:22-bookworm-slim
+FROM node:24-bookworm-slim
 WORKDIR /opt/policybot
 COPY --from=build /opt/policybot/node_modules node_modules
 COPY --from=build /opt/policybot/dist dist

@@ -13,13 +13,22 @@ import { type CommonOptions, loadPolicies, type Project } from '../project.ts';
 
 type Options = CommonOptions & { agent?: AgentName };
 
+/** `docker --user` can run as a number that the system has no name for. */
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return process.env.USER || `uid ${process.getuid?.() ?? 'unknown'}`;
+  }
+}
+
 export function set(
   { bot }: Project,
   options: Options & { by?: string },
   evalId = latestEvalId(bot.db, options.agent),
 ): void {
   if (!evalId) throw new InputError('There is no eval run yet. Run "policybot eval" first.');
-  const { run, setBy } = setBaseline(bot.db, evalId, options.by ?? userInfo().username, bot.now());
+  const { run, setBy } = setBaseline(bot.db, evalId, options.by ?? userName(), bot.now());
   const summary = summarise(run);
   const data = { eval_id: run.id, agent: run.build.agent, pass_rate: summary.passRate, set_by: setBy };
   show(
