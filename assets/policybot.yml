@@ -50,6 +50,7 @@
 # handbook_url: https://git.example.com/handbook/blob/main
 
 ## Models. A price, in dollars for a million tokens, is needed only for a model that policybot does not know.
+## A model that lacks the chosen effort gets the next level down, or none.
 # model: claude-sonnet-5-6
 # small_model: claude-haiku-5-5
 # judge_model: claude-sonnet-5-6

@@ -119,3 +119,12 @@ test('the environment wins over .env whatever the case, and an empty variable sw
     NO_PROXY: 'file',
   });
 });
+
+test('a command that uses no network does not wait for undici to load', async () => {
+  const dir = folder();
+  writeFiles(dir, { 'loaded.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join()));" });
+  const env = { HTTPS_PROXY: 'http://127.0.0.1:1', NODE_OPTIONS: '--require ./loaded.cjs' };
+  const { err } = await cli(dir, ['ask', 'meal cap'], { env });
+  expect(err).toContain('better-sqlite3');
+  expect(err).not.toContain('undici');
+});
