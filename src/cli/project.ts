@@ -15,9 +15,11 @@ import { Library } from '../policies/library.ts';
 import { rememberRestrictions } from '../policies/restrictions.ts';
 import { databasePath, openDatabase } from '../store/open.ts';
 import { InputError } from '../support/errors.ts';
+import type { ProxySettings } from '../support/network.ts';
 import { count, didYouMean } from '../support/text.ts';
 import { warn } from './output/terminal.ts';
 import { type Environment, readEnvironment, readSettings, type Settings } from './settings.ts';
+import { requireSqliteBinary } from './sqlite-binary.ts';
 
 const SKIPPED_FILES_NAMED = 10;
 
@@ -36,6 +38,7 @@ export interface Project extends IndexLocation {
   evalsDir: string;
   settings: Settings;
   environment: Environment;
+  proxy: ProxySettings;
   bot: Bot;
   /** Whoever runs the command. They see restricted text only for the audiences that they name. */
   viewer: Viewer;
@@ -70,6 +73,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
       `There is no database at ${databasePath(location.dataDir)}. Run this in policybot's folder, or name its data folder with --data.`,
     );
   }
+  requireSqliteBinary();
   const db = openDatabase(location.dataDir);
   const index = openIndex(location);
   const companyTerms = () => [...settings.glossary, ...addedTerms(db)];
@@ -80,13 +84,14 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     rememberRestrictions: (documents) => rememberRestrictions(db, resolve(location.policiesDir), documents),
   });
 
-  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseURL } = environment;
+  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_WORKSPACE_ID: workspaceId, ANTHROPIC_BASE_URL: baseURL } = environment;
+  const proxy = { https: environment.HTTPS_PROXY, http: environment.HTTP_PROXY, except: environment.NO_PROXY };
   const { steps, seconds, tokens, daily_usd } = settings.limits;
   const budget = dailyBudget(db, daily_usd, () => today(bot));
   const exportsSpans = environment.OTEL_EXPORTER_OTLP_ENDPOINT ?? environment.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;
   const exporter = exportsSpans ? (await import('../runs/otlp.ts')).startExporter() : undefined;
   const watched = apiKey
-    ? watchRefusals(connectToClaude({ apiKey, baseURL, prices: settings.prices }, budget))
+    ? watchRefusals(connectToClaude({ apiKey, workspaceId, baseURL, proxy, prices: settings.prices }, budget))
     : undefined;
   const bot: Bot = {
     db,
@@ -115,6 +120,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     evalsDir: options.evals ?? join(dir, 'evals'),
     settings,
     environment,
+    proxy,
     bot,
     viewer,
     evalOptions: { trials, concurrency, maxCost, timeoutMinutes, judgeModel: settings.judge_model },
