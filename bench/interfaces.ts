@@ -53,7 +53,7 @@ async function pages(project: Stocked): Promise<Timings> {
 }
 
 async function views(project: Stocked): Promise<Timings> {
-  const slack = await startSlack({ record: false });
+  const slack = await startSlack({ record: false, rateLimits: false });
   const rita = slack.addPerson({ name: 'Rita' });
   slack.addChannel({ id: 'CREVIEW', name: 'review', private: true, members: [rita] });
   const environment = { ...slack.variables(), PORT: 0 };

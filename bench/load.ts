@@ -17,7 +17,7 @@ const ROUNDS = 3;
 
 /** The local Slack, sending signed HTTP to a bot in a process of its own. */
 async function launch(bot: 'bare' | 'ours', { settings = '', env = {}, prepare = (_dir: string) => {} } = {}) {
-  const slack = await startSlack({ record: false, echo: false });
+  const slack = await startSlack({ record: false, echo: false, rateLimits: false });
   const people = Array.from({ length: 1000 }, (_, index) => slack.addPerson({ name: `p${index}` }));
   slack.addChannel({ id: 'CREPORT', name: 'reports' });
   const dir = scratch();

@@ -2,7 +2,17 @@ import type { AddressInfo } from 'node:net';
 import { App, LogLevel } from '@slack/bolt';
 import { WebClient } from '@slack/web-api';
 import { expect, onTestFinished, test } from 'vitest';
-import { blockProblems, render, type Slack, type SlackOptions, startSlack, viewProblems } from './slack/index.ts';
+import { movableClocks } from '../clock.ts';
+import {
+  blockProblems,
+  METHOD_SCOPES,
+  METHOD_TIERS,
+  render,
+  type Slack,
+  type SlackOptions,
+  startSlack,
+  viewProblems,
+} from './slack/index.ts';
 
 const plain = (text: string) => ({ type: 'plain_text' as const, text });
 const section = (text: string) => ({ type: 'section', text: { type: 'mrkdwn', text } });
@@ -121,6 +131,39 @@ test('refuses what Slack refuses', async () => {
   expect(viewProblems({ ...form, submit: undefined })).toHaveLength(1);
   await post({ text: '<!here>', blocks: [{ type: 'markdown', text: '&#64;channel hr@here.com' }] });
   expect(slack.pings.map((ping) => ping.who)).toEqual(['here', 'channel']);
+});
+
+test('each method has its own tier, and posts a limit in each channel', async () => {
+  const clocks = movableClocks();
+  const { slack, ann, web, channel } = await workspace();
+  expect(Object.keys(METHOD_TIERS)).toEqual(Object.keys(METHOD_SCOPES));
+  const allowed = async (call: () => Promise<unknown>) =>
+    (await Promise.allSettled(Array.from({ length: 110 }, call))).filter(({ status }) => status === 'fulfilled').length;
+  expect(await allowed(() => web.usergroups.list())).toBe(20);
+  expect(await allowed(() => web.conversations.info({ channel: channel.id }))).toBe(50);
+  expect(await allowed(() => web.users.info({ user: ann.id }))).toBe(100);
+  for (const { id } of [channel, ann.dmChannel])
+    expect(await allowed(() => web.chat.postMessage({ channel: id, text: 'x' }))).toBe(60);
+  expect(slack.refusals[0]).toMatchObject({ method: 'usergroups.list', error: 'ratelimited' });
+  clocks.pass(60_000);
+  expect(await allowed(() => web.usergroups.list())).toBe(20);
+});
+
+test("a submission's ack overtakes an update that is sent straight after it", async () => {
+  const { slack, ann, web, channel } = await workspace({ ackLagMs: 60_000 });
+  const { botToken: token, appToken, apiUrl: slackApiUrl } = slack;
+  const app = new App({ token, appToken, socketMode: true, clientOptions: { slackApiUrl }, logLevel: LogLevel.ERROR });
+  app.command('/policy', ({ ack, body }) =>
+    web.views.open({ trigger_id: body.trigger_id, view: form }).then(() => ack()),
+  );
+  app.view('form', async ({ ack, view }) => {
+    await ack({ response_action: 'update', view: { ...form, title: plain('Wait') } });
+    await web.views.update({ view_id: view.id, view: { ...form, title: plain('Done') } });
+  });
+  await app.start();
+  onTestFinished(async () => void (await app.stop()));
+  await ann.command(channel, '/policy');
+  expect(render((await ann.submit()).view)).toContain('Wait');
 });
 
 test('a fault strikes before or after the post, and history shows which', async () => {

@@ -1,12 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson, sendJson } from '../http.ts';
 import { type Fault, Faults, strikesAfter } from './faults.ts';
 import { type Method, methods } from './methods/index.ts';
+import { RateLimits } from './rate-limits.ts';
 import { METHOD_SCOPES } from './scopes.ts';
 import { APP, type Json, refuse, SlackError } from './types.ts';
 import type { Workspace } from './workspace.ts';
-import type { World } from './world.ts';
+import type { SlackOptions, World } from './world.ts';
 
 export interface Call {
   /** A Web API method, or `response_url`. */
@@ -15,11 +17,13 @@ export interface Call {
   /** Absent when a fault kept the call from taking effect. */
   result?: Json;
   fault?: Fault;
+  /** Sent back as `x-slack-req-id`. */
+  requestId: string;
 }
 
 const JSON_FIELDS = ['blocks', 'attachments', 'metadata', 'view'];
 /** Answers that a correct app meets in the normal course of things. */
-const ROUTINE = ['already_reacted', 'no_reaction'];
+const ROUTINE = ['already_reacted', 'no_reaction', 'hash_conflict'];
 
 function readArgs(request: IncomingMessage, body: string): Json {
   if (request.headers['content-type']?.includes('json')) return parseJson(body) ?? {};
@@ -43,15 +47,17 @@ export function attempt(workspace: Workspace, method: string, args: Json, run: (
   }
 }
 
-/** The Web API and response URLs over HTTP: tokens, scopes, faults and the record of calls. */
+/** The Web API and response URLs over HTTP: tokens, scopes, rate limits, faults and the record of calls. */
 export class Api {
   readonly calls: Call[] = [];
   readonly listeners = new Set<(call: Call) => void>();
   readonly faults = new Faults();
   readonly #world: World;
   readonly #methods: Record<string, Method>;
+  readonly #rateLimits?: RateLimits;
 
-  constructor(world: World, record: boolean) {
+  constructor(world: World, { record = true, rateLimits = true }: SlackOptions) {
+    if (rateLimits) this.#rateLimits = new RateLimits();
     this.#world = world;
     this.#methods = methods(world);
     if (record) this.listeners.add((call) => this.calls.push(call));
@@ -65,17 +71,28 @@ export class Api {
     const { token = request.headers.authorization?.replace('Bearer ', ''), ...args } = readArgs(request, body);
     const run = () => (area === 'api' ? this.#invoke(method, token, args) : responseUrls.use(name, args));
 
-    const fault = this.faults.next(method);
+    const requestId = randomUUID();
+    response.setHeader('x-slack-req-id', requestId);
+
+    await this.faults.holds.get(method);
+    const fault = this.faults.next(method) ?? this.#overLimit(method, args);
     const delayMs = fault && 'delayMs' in fault ? fault.delayMs : undefined;
     const after = fault !== undefined && strikesAfter(fault);
     if (delayMs && !after) await sleep(delayMs, undefined, { ref: false });
     const result = !fault || after || delayMs !== undefined ? attempt(workspace, method, args, run) : undefined;
-    for (const listener of this.listeners) listener({ method, args, result, fault });
+    for (const listener of this.listeners) listener({ method, args, result, fault, requestId });
     if (delayMs && after) await sleep(delayMs, undefined, { ref: false });
 
     if (fault && delayMs === undefined) return strike(fault, response);
     const scopes = token === APP.botToken ? { 'x-oauth-scopes': workspace.grants.scopes.join(',') } : {};
     sendJson(response, area === 'respond' && !result?.ok ? 404 : 200, result, scopes);
+  }
+
+  #overLimit(method: string, args: Json): Fault | undefined {
+    const retryAfter = this.#rateLimits?.retryAfter(method, args);
+    if (retryAfter === undefined) return undefined;
+    this.#world.workspace.refusals.push({ method, error: 'ratelimited', problems: [], args });
+    return { status: 429, retryAfter };
   }
 
   #invoke(method: string, token: string | undefined, args: Json): Json {

@@ -11,10 +11,19 @@ export const strikesAfter = (fault: Fault) => ('drop' in fault ? fault.drop === 
 
 export class Faults {
   chaos?: Chaos;
+  /** Calls to these methods wait. */
+  readonly holds = new Map<string, Promise<void>>();
   #planned: { method: string; fault: Fault; times: number }[] = [];
 
   plan(method: string, fault: Fault, times: number): void {
     this.#planned.push({ method, fault, times });
+  }
+
+  /** Returns what lets the calls go on. */
+  hold(method: string): () => void {
+    let release = () => {};
+    this.holds.set(method, new Promise((resolve) => (release = resolve)));
+    return release;
   }
 
   next(method: string): Fault | undefined {

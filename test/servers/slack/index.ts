@@ -12,6 +12,7 @@ import { createWorld, type SlackOptions } from './world.ts';
 export { blockProblems, type Surface, viewProblems } from './blocks/check.ts';
 export type { Delivery } from './courier.ts';
 export type { Submission } from './interactions.ts';
+export { METHOD_TIERS } from './rate-limits.ts';
 export { EVENT_SCOPES, METHOD_SCOPES, manifestGrants } from './scopes.ts';
 export type { Refusal, View } from './types.ts';
 export type { Call, Channel, Fault, Message, Person, SlackOptions };
@@ -46,7 +47,7 @@ const POLL_MS = 5;
 export async function startSlack(options: SlackOptions = {}) {
   const loopback = await listen((request, body, response): Promise<void> => api.handle(request, body, response));
   const world = createWorld(loopback, options);
-  const api: Api = new Api(world, options.record ?? true);
+  const api: Api = new Api(world, options);
   const { workspace, courier, sockets, messages } = world;
 
   const apiUrl = `${loopback.url}/api/`;
@@ -79,6 +80,11 @@ export async function startSlack(options: SlackOptions = {}) {
       const channel = workspace.addChannel(name, kind.private ? 'group' : 'channel', id);
       channel.shared = kind.shared ?? false;
       channel.add(...members, ...(bot ? [APP.botUserId] : []));
+      return channel;
+    },
+    addGroupDm(...members: Ref[]): Channel {
+      const channel = workspace.addChannel('mpdm', 'mpim');
+      channel.add(...members, APP.botUserId);
       return channel;
     },
     addUserGroup({ members, id = workspace.nextId('S') }: { members: Ref[]; id?: string }) {
@@ -128,12 +134,13 @@ export async function startSlack(options: SlackOptions = {}) {
       api.listeners.add(listener);
       return () => void api.listeners.delete(listener);
     },
-    async until<T>(look: () => T | Promise<T>, timeoutMs = 5000): Promise<Exclude<NonNullable<T>, false>> {
-      const deadline = performance.now() + timeoutMs;
+    async until<T>(look: () => T | Promise<T>, timeoutMs = 30_000): Promise<Exclude<NonNullable<T>, false>> {
+      // Tests move the other clocks.
+      const deadline = process.uptime() + timeoutMs / 1000;
       for (;;) {
         const value = await look();
         if (value) return value as Exclude<NonNullable<T>, false>;
-        if (performance.now() > deadline) break;
+        if (process.uptime() > deadline) break;
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       }
       const refused = workspace.refusals.slice(-3).map((r) => `\nRefused ${r.method}: ${r.error} ${r.problems}`);
@@ -142,6 +149,8 @@ export async function startSlack(options: SlackOptions = {}) {
 
     /** `method` may also be `response_url`, and `times` may be Infinity. */
     fail: (method: string, fault: Fault, times = 1) => api.faults.plan(method, fault, times),
+    /** Keeps calls to a method waiting. Returns what lets them go on. */
+    hold: (method: string) => api.faults.hold(method),
     get faults(): Chaos | undefined {
       return api.faults.chaos;
     },

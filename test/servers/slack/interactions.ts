@@ -71,8 +71,10 @@ export class Interactions {
 
   /** `state` is given apart from the view so that it can be forged. */
   async submit(view: View, state: View['state']): Promise<Submission> {
+    const { hash } = view;
     const delivery = await this.#send('view_submission', { view: { ...view, state }, response_urls: [] });
     const reply = delivery.response ?? {};
+    if (reply.response_action === 'update') await this.#world.views.ackLands(view, hash);
     if (delivery.acked) attempt(this.#world.workspace, 'view_submission ack', reply, () => this.#apply(view, reply));
     return { ...delivery, action: reply.response_action, errors: reply.errors, view: this.#user.modals.at(-1) };
   }

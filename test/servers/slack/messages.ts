@@ -102,7 +102,8 @@ export class Messages {
 
   #mentionIn(message: Message): Json[] {
     const mentioned = message.text.includes(`<@${APP.botUserId}>`) || message.text.includes(`<@${APP.botUserId}|`);
-    if (!mentioned || this.#workspace.channel(message.channel).type === 'im') return [];
+    // Reports differ on whether a group DM gets this event, so an app must do without it.
+    if (!mentioned || this.#workspace.channel(message.channel).type.endsWith('im')) return [];
     return [{ ...message, type: 'app_mention', event_ts: message.ts }];
   }
 }

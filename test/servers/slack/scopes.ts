@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 
-const HISTORY = ['channels:history', 'groups:history', 'im:history'];
-const READ = ['channels:read', 'groups:read', 'im:read'];
+const HISTORY = ['channels:history', 'groups:history', 'im:history', 'mpim:history'];
+const READ = ['channels:read', 'groups:read', 'im:read', 'mpim:read'];
 
 /** Where a method lists several scopes, the kind of conversation decides which one it needs. */
 export const METHOD_SCOPES: Record<string, string[]> = {
@@ -20,7 +20,9 @@ export const METHOD_SCOPES: Record<string, string[]> = {
   'conversations.replies': HISTORY,
   'reactions.add': ['reactions:write'],
   'reactions.remove': ['reactions:write'],
+  'usergroups.list': ['usergroups:read'],
   'usergroups.users.list': ['usergroups:read'],
+  'users.conversations': READ,
   'users.info': ['users:read'],
   'users.profile.get': ['users.profile:read'],
   'views.open': [],
@@ -35,6 +37,7 @@ export const EVENT_SCOPES: Record<string, string[]> = {
   'message.channels': ['channels:history'],
   'message.groups': ['groups:history'],
   'message.im': ['im:history'],
+  'message.mpim': ['mpim:history'],
   reaction_added: ['reactions:read'],
   reaction_removed: ['reactions:read'],
 };
@@ -55,7 +58,7 @@ export function manifestGrants(): Grants {
 }
 
 export function receives({ events, scopes }: Grants, event: { type?: string; channel_type?: string }): boolean {
-  const place = { im: 'im', group: 'groups' }[event.channel_type ?? ''] ?? 'channels';
+  const place = { im: 'im', mpim: 'mpim', group: 'groups' }[event.channel_type ?? ''] ?? 'channels';
   const name = event.type === 'message' ? `message.${place}` : String(event.type);
   return events.includes(name) && (EVENT_SCOPES[name] ?? []).every((scope) => scopes.includes(scope));
 }

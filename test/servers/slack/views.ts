@@ -4,6 +4,7 @@ import { APP, type Json, refuse, type View } from './types.ts';
 import type { User, Workspace } from './workspace.ts';
 
 const TRIGGER_MS = 3000;
+const ACK_LAG_MS = 25;
 const MAX_STACK = 3;
 
 /** Home tabs, modal stacks and the trigger ids that open modals. */
@@ -11,14 +12,19 @@ export class Views {
   readonly #workspace: Workspace;
   readonly #triggers = new Map<string, { user: User; expires: number; used?: true }>();
   readonly #owners = new Map<string, User>();
+  readonly #awaitingAck = new Map<View, () => void>();
+  readonly #triggerMs: number;
+  readonly #ackLagMs: number;
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Workspace, { triggerMs = TRIGGER_MS, ackLagMs = ACK_LAG_MS }) {
+    this.#triggerMs = triggerMs;
+    this.#ackLagMs = ackLagMs;
     this.#workspace = workspace;
   }
 
   newTrigger(user: User): string {
     const id = `${this.#workspace.nextTs()}.trigger`;
-    this.#triggers.set(id, { user, expires: performance.now() + TRIGGER_MS });
+    this.#triggers.set(id, { user, expires: performance.now() + this.#triggerMs });
     return id;
   }
 
@@ -49,12 +55,25 @@ export class Views {
     return view;
   }
 
+  /** Resolves when the ack of a view submitted with this hash lands: after its lag, or just after an update that it overtakes. */
+  async ackLands(view: View, hash: string): Promise<void> {
+    if (view.hash !== hash) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      timer = setTimeout(resolve, this.#ackLagMs);
+      this.#awaitingAck.set(view, resolve);
+    });
+    clearTimeout(timer);
+    this.#awaitingAck.delete(view);
+  }
+
   /** As in Slack, an input whose ids stay the same keeps what the person put in it. */
   update(view: View, given: Json, hash?: string): View {
     if (hash && hash !== view.hash) refuse('hash_conflict');
     Object.assign(view, this.#content(given, view.type));
     const kept = ([blockId]: [string, Json]) => view.blocks.some((block) => block.block_id === blockId);
     view.state = { values: Object.fromEntries(Object.entries(view.state.values).filter(kept)) };
+    this.#awaitingAck.get(view)?.();
     return view;
   }
 

@@ -13,6 +13,12 @@ export interface SlackOptions extends Partial<Grants>, CourierOptions {
   echo?: boolean;
   /** Keep `calls`; long benchmarks switch this off. */
   record?: boolean;
+  /** Refuse calls beyond each method's tier. On unless switched off. */
+  rateLimits?: boolean;
+  /** How long a trigger id lasts: Slack's three seconds, unless given. */
+  triggerMs?: number;
+  /** How long a submission's ack takes to change its modal. A `views.update` in that time is overtaken by it. */
+  ackLagMs?: number;
 }
 
 export type World = ReturnType<typeof createWorld>;
@@ -27,5 +33,5 @@ export function createWorld({ server, url }: Loopback, options: SlackOptions) {
   const messages = new Messages(workspace, courier, options.echo ?? true);
   const posts = new BotPosts(workspace, messages);
   const responseUrls = new ResponseUrls(url, posts, messages);
-  return { workspace, sockets, courier, messages, posts, responseUrls, views: new Views(workspace) };
+  return { workspace, sockets, courier, messages, posts, responseUrls, views: new Views(workspace, options) };
 }

@@ -2,7 +2,8 @@ import { type Channel, countBefore } from '../channel.ts';
 import { APP, type Json, type Message, refuse } from '../types.ts';
 import type { World } from '../world.ts';
 
-const SCOPE_PREFIX = { channel: 'channels', group: 'groups', im: 'im' };
+const SCOPE_PREFIX = { channel: 'channels', group: 'groups', im: 'im', mpim: 'mpim' };
+const TYPE_NAMES = { channel: 'public_channel', group: 'private_channel', im: 'im', mpim: 'mpim' };
 
 const limitOf = (args: Json) => Math.min(Number(args.limit) || 100, 1000);
 const next = (position?: string | number) => ({
@@ -11,6 +12,12 @@ const next = (position?: string | number) => ({
 
 function positionIn(cursor: string): string {
   return /^next:([\d.]+)$/.exec(Buffer.from(cursor, 'base64').toString())?.[1] ?? refuse('invalid_cursor');
+}
+
+function pageOf<Item>(all: Item[], args: Json) {
+  const start = args.cursor ? Number(positionIn(args.cursor)) : 0;
+  const end = start + limitOf(args);
+  return { items: all.slice(start, end), ...next(end < all.length ? end : undefined) };
 }
 
 /** The indexes of the first message in the span asked for, and of the one after its last. */
@@ -37,9 +44,9 @@ function describe(channel: Channel): Json {
   return {
     ...common,
     name: channel.name,
-    is_channel: true,
-    is_mpim: false,
-    is_private: channel.type === 'group',
+    is_channel: channel.type !== 'mpim',
+    is_mpim: channel.type === 'mpim',
+    is_private: channel.type !== 'channel',
     is_member: channel.hasBot,
     is_shared: channel.shared,
     is_ext_shared: channel.shared,
@@ -65,10 +72,22 @@ export function conversationMethods({ workspace }: World) {
     },
     'conversations.info': (args: Json) => ({ channel: describe(permitted(args.channel, 'read')) }),
     'conversations.members'(args: Json) {
-      const members = [...permitted(args.channel, 'read').members];
-      const start = args.cursor ? Number(positionIn(args.cursor)) : 0;
-      const end = start + limitOf(args);
-      return { members: members.slice(start, end), ...next(end < members.length ? end : undefined) };
+      const { items, ...rest } = pageOf([...permitted(args.channel, 'read').members], args);
+      return { members: items, ...rest };
+    },
+    /** Of someone's private conversations, it lists only those that the bot is in too. */
+    'users.conversations'(args: Json) {
+      const { id } = workspace.user(args.user ?? APP.botUserId);
+      if (Number(args.limit) > 999) refuse('invalid_limit');
+      const names: string[] = (args.types ?? 'public_channel').split(',');
+      const types = (Object.keys(TYPE_NAMES) as Channel['type'][]).filter((type) => names.includes(TYPE_NAMES[type]));
+      if (types.length < names.length) refuse('invalid_types');
+      for (const type of types) workspace.requireScope(`${SCOPE_PREFIX[type]}:read`);
+      const theirs = [...workspace.channels.values()].filter(
+        ({ type, members, hasBot }) => types.includes(type) && members.has(id) && (hasBot || type === 'channel'),
+      );
+      const { items, ...rest } = pageOf(theirs, args);
+      return { channels: items.map(describe), ...rest };
     },
     'conversations.history'(args: Json) {
       const all = permitted(args.channel, 'history').topLevel;

@@ -45,6 +45,12 @@ export function methods(world: World): Record<string, Method> {
       const fields = Object.entries(user.profileFields ?? {}).map(([id, value]) => [id, { value, alt: '' }]);
       return { profile: { ...profileOf(user), fields: Object.fromEntries(fields) } };
     },
+    'usergroups.list': (args) => ({
+      usergroups: [...workspace.groups.values()].map(({ id, members }) => ({
+        id,
+        users: args.include_users ? [...members] : undefined,
+      })),
+    }),
     'usergroups.users.list': (args) => ({
       users: [...(workspace.groups.get(args.usergroup) ?? refuse('no_such_subteam')).members],
     }),
