@@ -28,6 +28,8 @@ oauth_config:
       - groups:read
       - im:history
       - im:write
+      - mpim:history
+      - mpim:read
       - reactions:read
       - reactions:write
       - usergroups:read
@@ -41,6 +43,7 @@ settings:
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
       - reaction_added
       - reaction_removed
   interactivity:

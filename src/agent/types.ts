@@ -44,7 +44,7 @@ export const answerSchema = z.object({
   /** The text holds the cited words already. */
   quoted: z.boolean().optional(),
   /** `outage` and `budget` are not the build's fault, so evals leave them out. */
-  failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped']).optional(),
+  failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped', 'lookup']).optional(),
   /** Why it was handed over. */
   concern: z.enum(['conduct', 'crisis']).optional(),
 });

@@ -15,6 +15,7 @@ import { isOwnStory } from '../understanding/rules/subject.ts';
 import { understand } from '../understanding/understand.ts';
 import { type Bot, today } from './bot.ts';
 import { buildOf } from './build.ts';
+import { admitUnchecked, type Unchecked } from './unchecked.ts';
 import { mergeAudiences } from './visibility.ts';
 
 export const MAX_QUESTION_CHARS = 4000;
@@ -24,6 +25,7 @@ export interface Ask {
   source: Source;
   access: Access;
   profile: Profile;
+  unchecked?: Unchecked;
   history?: Turn[];
   situation?: Partial<Situation>;
   /** Those that the question or its earlier turns are restricted to already. */
@@ -85,7 +87,8 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
   const build = buildOf(bot);
   const understood = alreadyRead ?? (await readMessage(bot, ask));
   const inquiry = inquiryFor(bot, ask, understood);
-  const { subject = inquiry.subject, ...answer } = await runAgent(bot.agent, inquiry);
+  const { subject = inquiry.subject, ...found } = await runAgent(bot.agent, inquiry);
+  const answer = admitUnchecked(inquiry, found, ask.unchecked);
 
   const { task, trace, limits, retrieval, reading } = inquiry;
   const isPrivate = ask.isPrivate || (ask.source === 'slack' && answer.outcome === 'handed_over');

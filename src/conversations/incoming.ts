@@ -1,11 +1,11 @@
-import type { Access } from '../policies/types.ts';
 import type { FullRun } from '../runs/run.ts';
 import { runsWithText } from '../runs/runs.ts';
 import { DAY_MS } from '../support/dates.ts';
-import type { Profile, Situation } from '../understanding/reading.ts';
+import type { Situation } from '../understanding/reading.ts';
 import type { Bot } from './bot.ts';
 import type { Person } from './people.ts';
 import { type Exchange, exchangeAt, exchangesIn, type History, historyFrom } from './threads.ts';
+import type { Standing } from './unchecked.ts';
 
 /** At the top of a DM, a message this long after the last answer is about something new, unless it says otherwise. */
 const PAUSE_MS = 30 * 60_000;
@@ -13,11 +13,9 @@ const PAUSE_MS = 30 * 60_000;
 const DM_MEMORY_MS = 14 * DAY_MS;
 
 /** A message in Slack that concerns the bot, narrowed to what its rules need. */
-export interface Incoming {
+export interface Incoming extends Standing {
   text: string;
   writer: Person;
-  access: Access;
-  profile: Profile;
   channel: string;
   place: 'dm' | 'public' | 'private';
   /** The message's timestamp, or the id of a slash command. */

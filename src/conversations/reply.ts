@@ -10,6 +10,7 @@ import type { Conversation, Incoming } from './incoming.ts';
 import { markWelcomed } from './people.ts';
 import { askOf, makesTurn } from './route.ts';
 import { type Exchange, exchangeAt, NO_HISTORY, replaceExchange, saveExchange } from './threads.ts';
+import { ownRuleUnchecked } from './unchecked.ts';
 
 /** An answer with all that goes with it, for Slack to draw. */
 export interface Delivery {
@@ -75,7 +76,10 @@ export function replyTo(
       isUnchanged,
       replaces: before?.run_id,
       isConfidential: inChannel && isHelp,
-      ownRule: inChannel && !isHelp ? ownRule(inquiry, answer, profile) : undefined,
+      ownRule:
+        inChannel && !isHelp
+          ? (ownRuleUnchecked(inquiry, answer, incoming.unchecked) ?? ownRule(inquiry, answer, profile))
+          : undefined,
       toSave: isHelp ? undefined : unsaved(reading, profile),
     });
   }

@@ -38,6 +38,7 @@ export const askOf = (incoming: Incoming, { situation, earlier }: Conversation):
   source: 'slack',
   access: incoming.access,
   profile: incoming.profile,
+  unchecked: incoming.unchecked,
   history: earlier.turns,
   situation,
 });

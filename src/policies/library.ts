@@ -55,6 +55,11 @@ export class Library {
     return this.#snapshot.restricted.filter(({ id }) => ids.includes(id)).map(({ audience }) => audience);
   }
 
+  /** Whether any document, served or withheld, is restricted to this audience. */
+  restrictsTo(name: string): boolean {
+    return this.#snapshot.restricted.some(({ audience }) => audience.includes(name));
+  }
+
   /** The files that are left out, as far as someone in these audiences may know of them. */
   skippedFor(audiences: string[]): SkippedFile[] {
     return skippedFor(this.#snapshot, audiences);

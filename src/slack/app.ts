@@ -7,12 +7,14 @@ import { errorFields, type Log } from '../support/log.ts';
 import { answerListeners, listenForCommand } from './actions/answers.ts';
 import { homeListeners, showHome } from './actions/home.ts';
 import { reviewListeners } from './actions/review.ts';
-import { route } from './actions/router.ts';
+import { route, trackInteractions } from './actions/router.ts';
 import type { Context } from './context.ts';
-import { admit, envelopeSchema } from './events/admit.ts';
+import { admit } from './events/admit.ts';
+import { readEnvelope } from './events/envelope.ts';
 import type { Job } from './events/jobs.ts';
 import { jobSchema } from './events/jobs.ts';
-import { apologise, handleJob } from './events/worker.ts';
+import { apologise, handleJob, leaveMarksForNextStart } from './events/worker.ts';
+import { WorkingMarks } from './events/working.ts';
 import { announce } from './notify.ts';
 import { People } from './people.ts';
 import type { SlackSettings } from './settings.ts';
@@ -26,6 +28,7 @@ import {
   type SlackApi,
 } from './transport/api.ts';
 import { createBolt, type Transport } from './transport/bolt.ts';
+import { slackFields } from './transport/failures.ts';
 import { Inbox } from './transport/inbox.ts';
 import { Outbox } from './transport/outbox.ts';
 import { reportPosts } from './views/report.ts';
@@ -45,11 +48,11 @@ async function waitForSlack(api: SlackApi, log: Log) {
     try {
       return await identify(api);
     } catch (error) {
+      log.warn({ ...errorFields(error), ...slackFields(error) }, 'slack.unreachable');
       if (isRefusal(error) || isBadToken(error))
         throw new InputError(
           `Slack refused SLACK_BOT_TOKEN (${errorCode(error)}). "policybot doctor" says how to mend it.`,
         );
-      log.warn(errorFields(error), 'slack.unreachable');
       await setTimeout(pauseAfter(error, attempt));
     }
   }
@@ -74,13 +77,14 @@ async function createContext({ bot, transport, settings, log }: ServeOptions): P
       fileCases: [],
       announce: (event) => announce(context, event),
     },
-    people: new People({ db, api, settings, log, identity: await waitForSlack(api, log) }),
+    people: new People({ db, library, api, settings, log, identity: await waitForSlack(api, log) }),
     inbox: new Inbox<Job>(db, log, {
       schema: jobSchema,
       handle: (job) => handleJob(context, job),
       giveUp: (job) => apologise(context, job),
     }),
     outbox: new Outbox(db, api, log),
+    working: new WorkingMarks(api, log),
   };
   return context;
 }
@@ -105,11 +109,11 @@ export async function createSlackApp(options: ServeOptions) {
   const context = await createContext(options);
   const { api, inbox, outbox, people, log } = context;
   const homes = new Background((_, error) =>
-    log.error({ ...errorFields(error), slack: errorCode(error) }, 'home.failed'),
+    log.error({ ...errorFields(error), ...slackFields(error) }, 'home.failed'),
   );
 
   function store(body: unknown): void {
-    const envelope = envelopeSchema.safeParse(body).data;
+    const envelope = readEnvelope(body, log);
     const admitted = envelope && admit(context, envelope);
     if (admitted) inbox.add(admitted);
     const event = envelope?.event;
@@ -118,6 +122,7 @@ export async function createSlackApp(options: ServeOptions) {
   }
 
   const bolt = createBolt(options.transport, { api, log, store, identity: people.identity });
+  trackInteractions(bolt.app, homes);
   listenForCommand(bolt.app, context);
   for (const listeners of [answerListeners, homeListeners, reviewListeners]) route(bolt.app, api, listeners(context));
 
@@ -135,6 +140,8 @@ export async function createSlackApp(options: ServeOptions) {
       await inbox.queues.idle();
       await outbox.queues.idle();
     },
+    /** Resolves when no click, form or Home tab is being dealt with. */
+    viewsIdle: () => homes.idle(),
     /** Takes no more events, and finishes the work in hand and `otherWork`. What is left stays stored for the next start. */
     async stop(otherWork: Promise<unknown>): Promise<void> {
       const within = (ms: number, work: Promise<unknown>) =>
@@ -143,7 +150,8 @@ export async function createSlackApp(options: ServeOptions) {
       await within(GRACE_MS.work, Promise.all([inbox.queues.idle(), homes.idle(), otherWork]));
       const stopped = inbox.queues.stop();
       await within(GRACE_MS.posts, outbox.queues.idle());
-      await within(500, Promise.all([stopped, outbox.queues.stop()]));
+      await within(500, Promise.all([stopped, outbox.queues.stop(), context.working.stop()]));
+      leaveMarksForNextStart(context);
     },
   };
 }

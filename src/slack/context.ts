@@ -3,6 +3,7 @@ import type { ReviewContext } from '../feedback/types.ts';
 import type { Database } from '../store/database.ts';
 import type { Log } from '../support/log.ts';
 import type { Job } from './events/jobs.ts';
+import type { WorkingMarks } from './events/working.ts';
 import type { People } from './people.ts';
 import type { SlackSettings } from './settings.ts';
 import type { SlackApi } from './transport/api.ts';
@@ -19,5 +20,6 @@ export interface Context {
   people: People;
   inbox: Inbox<Job>;
   outbox: Outbox;
+  working: WorkingMarks;
   log: Log;
 }

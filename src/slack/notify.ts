@@ -14,17 +14,21 @@ import { escapeText } from './views/text.ts';
 
 type Posting = Pick<Context, 'db' | 'outbox'>;
 
-/** Says something to one person beside an answer: in the open in their DM, and to them alone in a channel. */
-export function whisper({ db, outbox }: Posting, runId: string, person: string, post: Omit<Post, 'channel'>): void {
+/** Where to say something to one person beside an answer: in the open in their DM, and to them alone in a channel. */
+export function besideAnswer(
+  db: Context['db'],
+  runId: string,
+  person: string,
+): Pick<Post, 'channel' | 'thread' | 'onlyFor'> | undefined {
   const exchange = exchangeOf(db, runId);
-  if (!exchange) return;
+  if (!exchange) return undefined;
   const { channel, thread } = exchange;
-  outbox.post({
-    ...post,
-    channel,
-    thread: post.thread ?? thread ?? undefined,
-    onlyFor: channel.startsWith('D') ? undefined : person,
-  });
+  return { channel, thread: thread ?? undefined, onlyFor: channel.startsWith('D') ? undefined : person };
+}
+
+export function whisper({ db, outbox }: Posting, runId: string, person: string, post: Omit<Post, 'channel'>): void {
+  const place = besideAnswer(db, runId, person);
+  if (place) outbox.post({ ...post, ...place, thread: post.thread ?? place.thread });
 }
 
 interface Offer {

@@ -46,7 +46,7 @@ test('its words never reach the model for someone outside it: not by search, rea
 
 test('a look-up that is rate limited is waited for', async () => {
   const { w } = await withManagers();
-  w.slack.fail('usergroups.users.list', { status: 429, retryAfter: 0 });
+  w.slack.fail('usergroups.list', { status: 429, retryAfter: 0 });
   expect(w.text(await w.answerTo(() => w.ana.dm(BANDS)))).toContain('quokkagrade');
 });
 
@@ -59,7 +59,7 @@ test('a failed look-up denies, and earlier restricted turns are not replayed', a
   const { w } = await withManagers({ claude });
   await w.answerTo(() => w.ana.dm(BANDS));
   await w.restart();
-  w.slack.fail('usergroups.users.list', { status: 500 }, 99);
+  w.slack.fail('usergroups.list', { status: 500 }, 99);
   const seen = claude.requests.length;
   await w.answerTo(() => w.ana.dm('and the band below it?'));
   expect(JSON.stringify(claude.requests.slice(seen))).not.toMatch(/quokka/i);
@@ -80,6 +80,7 @@ test('a candidate, its case, the report, exports and the baseline all keep to th
   await w.after(() => w.ana.click(prompt, 'Share'));
   const outsiders = [await w.home(w.omar), (await cli(w.dir, ['feedback', 'list'])).out];
   await w.omar.forge('open_card', '1');
+  await w.viewsIdle();
   outsiders.push(w.text(await w.slack.until(() => w.omar.modal)));
 
   await w.home(w.rita);
@@ -175,14 +176,16 @@ test('changed files are picked up; a broken one keeps its last version, then is 
   const gym = (amount: string) => makeDocx([{ heading: 'Gym' }, `The gym allowance is ${amount} a month.`]);
   const w = await workspace({
     files: { ...HANDBOOK, 'policies/gym.docx': gym('£20') },
-    settings: { limits: { questions_per_hour: 9999 } },
   });
   const says = async (words: string) =>
     (await w.after(() => w.ana.dm('What is the monthly gym allowance?'))).map(w.text).join().includes(words);
+  const { version } = w.project.bot.library;
   writeFiles(w.dir, { 'policies/gym.docx': gym('£35') });
-  await w.slack.until(() => says('£35'), 20_000);
+  await w.slack.until(() => w.project.bot.library.version !== version);
+  w.grace.brokenMs = 3_600_000;
   writeFiles(w.dir, { 'policies/gym.docx': gym('£60').slice(0, 200) });
   expect(await says('£35')).toBe(true);
+  w.grace.brokenMs = 0;
   await w.slack.until(
     () => w.slack.botMessages(w.review).some(({ text }) => text.includes('1 policy file cannot be used')),
     20_000,

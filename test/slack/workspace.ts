@@ -5,6 +5,9 @@ import { type Files, folder, HANDBOOK, keyFor } from '../harness.ts';
 import type { Claude } from '../servers/claude/index.ts';
 import { type Message, type Person, type SlackOptions, startSlack } from '../servers/slack/index.ts';
 
+/** In place of Slack's three seconds, which a busy machine can miss. Tests of slowness hold a call instead. */
+const PATIENT = { ackTimeoutMs: 30_000, triggerMs: 30_000 };
+
 export interface Setup {
   files?: Files;
   settings?: object;
@@ -17,7 +20,7 @@ export interface Setup {
 
 /** The local Slack with its people and channels, and a project folder. Nothing is serving yet. */
 export async function emptyWorkspace({ files = HANDBOOK, settings, claude, http, slack: options }: Setup = {}) {
-  const slack = await startSlack(options);
+  const slack = await startSlack({ ...PATIENT, ...options });
   onTestFinished(() => slack.close());
   const [ana, ben, rita, omar] = slack.addPeople('Ana', 'Ben', 'Rita', 'Omar');
   const general = slack.addChannel({ name: 'general', members: [ana, ben, rita, omar] });
@@ -45,9 +48,11 @@ export async function workspace(setup: Setup = {}) {
   };
   let clock = setup.at ? Date.parse(setup.at) : undefined;
 
+  const grace = { settleMs: 150, brokenMs: 1500 };
+
   async function start() {
     const project = await openProject({}, { dir, variables: { ...env }, now: () => clock ?? Date.now() });
-    const serving = await startServing(project, log, { settleMs: 150, brokenMs: 1500 });
+    const serving = await startServing(project, log, grace);
     if (setup.http) slack.deliverTo(`http://127.0.0.1:${serving.port}/slack/events`);
     return { project, serving };
   }
@@ -59,7 +64,8 @@ export async function workspace(setup: Setup = {}) {
     if (!allowed.refusals) expect(slack.refusals).toEqual([]);
   });
 
-  const idle = () => slack.settled().then(() => running.serving.idle());
+  const viewsIdle = () => running.serving.viewsIdle();
+  const idle = () => Promise.all([slack.settled(), viewsIdle()]).then(() => running.serving.idle());
   /** What the bot posts in response to an act. */
   async function after(act: () => Promise<unknown>): Promise<Message[]> {
     const before = slack.botMessages().length;
@@ -80,9 +86,11 @@ export async function workspace(setup: Setup = {}) {
           ? method === 'views.publish' && args.user_id === person.id
           : /views\.(open|push|update)/.test(method),
       ).length;
+    await viewsIdle();
     const before = published();
     await act();
     await slack.until(() => published() > before);
+    await viewsIdle();
     return slack.render(person[surface]);
   }
 
@@ -91,7 +99,9 @@ export async function workspace(setup: Setup = {}) {
     logs,
     errors,
     allowed,
+    grace,
     idle,
+    viewsIdle,
     after,
     answerTo,
     text: slack.render,

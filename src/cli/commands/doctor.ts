@@ -1,28 +1,16 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { hasPrice } from '../../claude/prices.ts';
 import { today } from '../../conversations/bot.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
-import { membersOf } from '../../slack/people.ts';
-import { connectToSlack, errorCode } from '../../slack/transport/api.ts';
 import { InputError, messageOf } from '../../support/errors.ts';
 import { unique } from '../../support/lists.ts';
-import { readPackageFile } from '../../support/package.ts';
 import { count } from '../../support/text.ts';
 import { EXIT, show, styled } from '../output/terminal.ts';
 import { type CommonOptions, indexPolicies, openProject, type Project } from '../project.ts';
-
-interface Finding {
-  level: 'ok' | 'warning' | 'problem';
-  /** What was found and, unless all is well, how to mend it. */
-  text: string;
-}
-
-const ok = (text: string): Finding => ({ level: 'ok', text });
-const warning = (text: string): Finding => ({ level: 'warning', text });
-const problem = (text: string): Finding => ({ level: 'problem', text });
+import { type Finding, ok, problem, warning } from './doctor-findings.ts';
+import { checkSlack } from './doctor-slack.ts';
 
 async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, void, void> {
   const integrity = bot.db.sqlite.pragma('quick_check', { simple: true });
@@ -78,82 +66,6 @@ async function* checkModels({ bot, settings }: Project): AsyncGenerator<Finding,
       return yield problem(`Anthropic cannot be reached (${found.detail}). Check the network and ANTHROPIC_BASE_URL.`);
     if (!hasPrice(model, settings.prices))
       yield warning(`${model} has no known price, so it counts as the dearest. Add it under prices in policybot.yml.`);
-  }
-}
-
-async function* checkSlack({ environment, settings }: Project): AsyncGenerator<Finding, void, void> {
-  const {
-    SLACK_BOT_TOKEN: botToken,
-    SLACK_APP_TOKEN: appToken,
-    SLACK_SIGNING_SECRET: secret,
-    SLACK_API_URL: apiUrl,
-  } = environment;
-  const why = (error: unknown) => errorCode(error) ?? 'Slack cannot be reached';
-  const botTokenHelp = 'Copy the Bot User OAuth Token (xoxb-…) from the app\'s "OAuth & Permissions" page to .env.';
-  const appTokenHelp =
-    'Make an app-level token (xapp-…) with connections:write under "Basic Information", and copy it to .env.';
-  if (!appToken)
-    yield secret
-      ? ok('Events will arrive over HTTP, at /slack/events.')
-      : problem(`SLACK_APP_TOKEN is not set. ${appTokenHelp}`);
-  else {
-    const opened = connectToSlack({ botToken: appToken, apiUrl }).client.apps.connections.open();
-    yield await opened.then(
-      () => ok('SLACK_APP_TOKEN works.'),
-      (error) => problem(`SLACK_APP_TOKEN does not work (${why(error)}). ${appTokenHelp}`),
-    );
-  }
-  if (!botToken) return yield problem(`SLACK_BOT_TOKEN is not set. ${botTokenHelp}`);
-
-  const { client } = connectToSlack({ botToken, apiUrl });
-  const auth = await client.auth.test().catch(why);
-  if (typeof auth === 'string') return yield problem(`SLACK_BOT_TOKEN does not work (${auth}). ${botTokenHelp}`);
-  const granted = auth.response_metadata?.scopes;
-  const wanted: string[] = parse(readPackageFile('manifest.yml')).oauth_config.scopes.bot;
-  const missing = wanted.filter((scope) => granted && !granted.includes(scope));
-  yield missing.length
-    ? problem(`The app lacks the scopes ${missing.join(', ')}. Add them under "OAuth & Permissions", and reinstall it.`)
-    : ok(`SLACK_BOT_TOKEN works in ${auth.team}.`);
-
-  const owners = Object.entries(settings.owners)
-    .filter(([, id]) => /^[CG]/.test(id))
-    .map(([name, id]) => [`owners.${name}`, id]);
-  for (const [name, channel] of [
-    ['review.channel', settings.review.channel],
-    ['report.channel', settings.report.channel],
-    ...owners,
-  ]) {
-    const info = channel && (await client.conversations.info({ channel }).then((reply) => reply.channel, why));
-    if (!info)
-      yield warning(
-        `${name} is not set in policybot.yml, so ${name === 'review.channel' ? 'nobody can review feedback' : 'no report is posted'}.`,
-      );
-    else if (typeof info === 'string' || info.is_member === false)
-      yield problem(`The bot is not in ${name} (${channel}). Check the id, then type /invite @policybot there.`);
-    else if (info.is_ext_shared) yield problem(`${name} is shared with another organisation. Choose another channel.`);
-    else if (name === 'review.channel' && !info.is_private)
-      yield problem(
-        'review.channel is public, so anyone could join it and nobody counts as a reviewer. Make it private.',
-      );
-    else yield ok(`${name} is #${info.name}.`);
-  }
-  const reviewers =
-    settings.review.channel && (await membersOf(client, settings.review.channel).catch(() => undefined));
-  if (reviewers && reviewers.size - 1 < settings.review.reviewers) {
-    yield problem(
-      `A verdict needs ${settings.review.reviewers} reviewers, and review.channel has fewer people. Invite more, or set review.reviewers to 1.`,
-    );
-  }
-  const groups = [settings.audiences, settings.people.country.groups, settings.people.worker_type.groups].flatMap(
-    (named) => Object.values(named).flat(),
-  );
-  for (const group of unique(groups)) {
-    const members = await membersOf(client, group).catch(why);
-    yield typeof members === 'string'
-      ? problem(
-          `The members of ${group} cannot be read (${members}). Check the id, and invite the bot if it is a private channel.`,
-        )
-      : ok(`${group} has ${count(members.size, 'member')}.`);
   }
 }
 

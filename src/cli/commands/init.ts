@@ -52,11 +52,13 @@ export function init(options: CommonOptions & { sample?: boolean }, dir = '.'): 
       `2. Create the Slack app with this link, and install it:\n\n${styled('dim', link)}\n`,
       '3. Put its tokens in .env: the bot token from "OAuth & Permissions", and an app-level token',
       '   with the scope connections:write from "Basic Information".',
-      '4. Make a private channel for reviewers and one for the report, invite the bot to both,',
+      '4. Under "Event Subscriptions", switch on Delayed Events. Without it, Slack drops what people',
+      '   send once the bot has been down for five minutes.',
+      '5. Make a private channel for reviewers and one for the report, invite the bot to both,',
       '   and put their ids in policybot.yml.',
-      '5. In policybot.yml, say where someone in trouble is sent: confidential_route for harassment',
+      '6. In policybot.yml, say where someone in trouble is sent: confidential_route for harassment',
       '   or bullying, and crisis_route for a counsellor or helpline that answers at any hour.',
-      '6. Run "policybot doctor", then "policybot serve".',
+      '7. Run "policybot doctor", then "policybot serve".',
     ].join('\n'),
   );
 }

@@ -79,7 +79,7 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
       await slack.stop(jobs.stop()).finally(stopCheckpoints).finally(unlock);
       log.info({}, 'stopped');
     }
-    return { port, idle: slack.idle, runJobs: jobs.runNow, stop };
+    return { port, idle: slack.idle, viewsIdle: slack.viewsIdle, runJobs: jobs.runNow, stop };
   } catch (error) {
     unlock();
     throw error;

@@ -14,8 +14,9 @@ import type { Context } from '../context.ts';
 import type { Vote } from '../events/jobs.ts';
 import { offerToShare, whisper } from '../notify.ts';
 import { phrasesOf } from '../views/answer.ts';
-import { askPersonForm, flagReceipt, handedQuestion, previewMark, reasonForm } from '../views/notices.ts';
+import { askPersonForm, flagReceipt, previewMark, reasonForm } from '../views/notices.ts';
 import { escapeText } from '../views/text.ts';
+import { handOver } from './hand-over.ts';
 import type { Interaction, Listeners } from './router.ts';
 
 const savedSchema = jsonOf(
@@ -113,17 +114,11 @@ export function answerListeners(context: Context): Listeners {
     forms: {
       ask_person(form) {
         const runId = String(form.about);
-        const { answer } = ownRun(form.user, runId);
-        const channel = routeTo(answer, settings.owners);
-        if (!channel) throw new Refusal('I no longer have a way to reach them in Slack.');
+        const run = ownRun(form.user, runId);
+        const to = routeTo(run.answer, settings.owners);
+        if (!to) throw new Refusal('I no longer have a way to reach them in Slack.');
         const question = form.values.question ?? '';
-        outbox.post({
-          key: `handed ${runId} ${question}`,
-          channel,
-          about: runId,
-          ...handedQuestion(form.user, question),
-        });
-        return say(form, runId, `I've passed your question to ${answer.owner}. They will reply to you directly.`);
+        return void handOver(context, { id: form.id, asker: form.user, runId, run, to, question });
       },
       reason: (form) =>
         vote(form, String(form.about), {

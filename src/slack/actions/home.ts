@@ -5,10 +5,10 @@ import { heldOn, scrubIfQuick } from '../../privacy/erase.ts';
 import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import { forgetEverywhere } from '../forget.ts';
-import { notice } from '../views/blocks.ts';
+import { note, notice } from '../views/blocks.ts';
 import { aboutBlocks, homeView, myDataView, NOT_SET } from '../views/home.ts';
 import { type HomePlace, placeSchema, reviewBlocks } from '../views/review-home.ts';
-import type { Listeners } from './router.ts';
+import { ACCESS_UNCHECKED, type Listeners } from './router.ts';
 
 export async function showHome(
   { bot, db, review, people, api, settings }: Context,
@@ -17,10 +17,11 @@ export async function showHome(
 ) {
   const reviewer = await people.reviewer(user);
   const about = aboutBlocks(bot, profileOf(db, user), settings.retentionDays);
-  await api.quick.views.publish({
-    user_id: user,
-    view: homeView(typeof reviewer === 'object' ? [...reviewBlocks(review, reviewer, place), ...about] : about),
-  });
+  const toReview =
+    typeof reviewer === 'object'
+      ? [...(reviewer.isAccessUnchecked ? [note(ACCESS_UNCHECKED)] : []), ...reviewBlocks(review, reviewer, place)]
+      : [];
+  await api.quick.views.publish({ user_id: user, view: homeView([...toReview, ...about]) });
 }
 
 export function homeListeners(context: Context): Listeners {

@@ -22,7 +22,7 @@ const BLANK_FORM: CaseForm = { question: '', mustSay: [], mustNotSay: [], correc
 type ReviewListener = (interaction: Interaction, reviewer: Reviewer) => ActionResult | undefined;
 
 export function reviewListeners(context: Context): Listeners {
-  const { bot, db, review, people, api, outbox } = context;
+  const { bot, db, review, people, outbox } = context;
   // The model rewords a question while the reviewer reads its card, since the form must open within three seconds.
   const reworded = new Map<string, string | undefined>();
 
@@ -107,16 +107,12 @@ export function reviewListeners(context: Context): Listeners {
       editCase(review, purpose, reviewer, form);
       return { later: refresh(reviewer, 'cases') };
     },
-    teach({ about, values, viewId = '' }, reviewer) {
+    teach({ about, values }, reviewer) {
       const [run] = cardFor(review, Number(about), reviewer.viewer).runs;
       teachWord(review, reviewer, values.say ?? '', values.means ?? '');
-      const later = async () =>
-        run &&
-        api.client.views.update({
-          view_id: viewId,
-          view: newAnswerView((await askAgain(bot, reviewer, run)).text.answer),
-        });
-      return { modal: newAnswerView(), later };
+      if (!run) return { modal: notice('Word added', 'I no longer hold the question, so I cannot ask it again.') };
+      const nextModal = async () => newAnswerView((await askAgain(bot, reviewer, run)).text.answer);
+      return { modal: newAnswerView(), nextModal };
     },
   };
 

@@ -3,11 +3,21 @@ import type { ModalView } from '@slack/types';
 import * as z from 'zod';
 import { FormErrors, Refusal } from '../../feedback/errors.ts';
 import type { Reviewer } from '../../feedback/types.ts';
+import type { Background } from '../../support/background.ts';
+import { LATE, orLate } from '../../support/deadline.ts';
+import { newId } from '../../support/ids.ts';
 import { jsonOf } from '../../support/json.ts';
 import { millisecondsOf } from '../events/admit.ts';
 import type { People } from '../people.ts';
 import type { SlackApi } from '../transport/api.ts';
 import { notice } from '../views/blocks.ts';
+import { updateAfterAck, updateModal } from './modals.ts';
+
+/** Slack gives an ack, and the trigger that opens a modal, three seconds. A click needs time for one more call. */
+const PATIENCE_MS = { click: 750, form: 2500 };
+
+export const ACCESS_UNCHECKED =
+  "Slack didn't tell me which audiences you are in, so restricted items may be hidden. Please try again in a moment.";
 
 const chosen = z.object({ value: z.string().nullish(), selected_option: z.object({ value: z.string() }).nullish() });
 const valueOfInput = ({ value, selected_option }: z.output<typeof chosen>) => value ?? selected_option?.value;
@@ -23,6 +33,7 @@ const bodySchema = z.object({
     .object({
       id: z.string(),
       type: z.string(),
+      hash: z.string().optional(),
       private_metadata: z.string().default(''),
       state: z.object({ values: z.record(z.string(), z.record(z.string(), chosen)) }).optional(),
     })
@@ -52,6 +63,8 @@ export interface ActionResult {
   modal?: ModalView;
   /** Whether the modal takes the place of the one that the button is in. */
   replace?: boolean;
+  /** For a form: slow work, whose result takes the place of `modal`. */
+  nextModal?(): Promise<ModalView>;
   /** Work that follows the ack. */
   later?(): Promise<unknown>;
 }
@@ -63,7 +76,7 @@ export interface Listeners {
   forms: Record<string, Listener>;
 }
 
-function narrow(raw: unknown): Interaction & { inModal: boolean } {
+function narrow(raw: unknown): Interaction & { inModal: boolean; viewHash?: string } {
   const { user, trigger_id, channel, message, container, actions, view } = bodySchema.parse(raw);
   const fields = Object.entries(view?.state?.values ?? {}).map(([name, inputs]) => [
     name,
@@ -78,6 +91,7 @@ function narrow(raw: unknown): Interaction & { inModal: boolean } {
     messageTs: message?.ts,
     thread: container?.thread_ts,
     viewId: view?.id,
+    viewHash: view?.hash,
     isForm: !actions.length,
     inModal: view?.type === 'modal',
     about: jsonOf(z.unknown()).safeParse(view?.private_metadata).data,
@@ -89,15 +103,21 @@ function narrow(raw: unknown): Interaction & { inModal: boolean } {
 export const forReviewers =
   (people: People, listener: (interaction: Interaction, reviewer: Reviewer) => ReturnType<Listener>): Listener =>
   async (interaction) => {
-    const reviewer = await people.reviewer(interaction.user);
+    const lookUp = people.reviewer(interaction.user);
+    const reviewer = await (interaction.isForm ? orLate(PATIENCE_MS.form, lookUp) : lookUp);
     if (reviewer === 'no') throw new Refusal('Only members of the review channel can do that.');
-    if (reviewer === 'unknown') {
+    if (reviewer === 'unknown' || reviewer === LATE) {
       // A form stays open, with what was typed in it.
       const text = "Slack didn't tell me in time whether you are a reviewer. Please try again in a moment.";
       const field = interaction.isForm && Object.keys(interaction.values).at(-1);
       throw field ? new FormErrors({ [field]: text }) : new Refusal(text);
     }
-    return listener(interaction, reviewer);
+    try {
+      return await listener(interaction, reviewer);
+    } catch (error) {
+      const mayBeWhy = error instanceof Refusal && reviewer.isAccessUnchecked;
+      throw mayBeWhy ? new Refusal(`${error.message} ${ACCESS_UNCHECKED}`) : error;
+    }
   };
 
 async function resultOf(listener: Listener, interaction: Interaction): Promise<ActionResult> {
@@ -109,25 +129,48 @@ async function resultOf(listener: Listener, interaction: Interaction): Promise<A
   }
 }
 
-/** Each listener stores what it changes before Slack gets the ack. */
+/** For a modal that says to wait: if the work fails, it must not go on saying so. */
+async function orApologise<Result>(work: Promise<Result>, show: (view: ModalView) => Promise<unknown>) {
+  try {
+    return await work;
+  } catch (error) {
+    await show(notice('Not done', 'Something went wrong on my side. Please try again.'));
+    throw error;
+  }
+}
+
+/** A listener that is slow gets a modal at once, while the trigger lasts, and its result is shown there. */
+async function onClick(api: SlackApi, listener: Listener, body: unknown, ack: () => Promise<void>): Promise<void> {
+  const click = narrow(body);
+  const { views } = api.quick;
+  const open = (view: ModalView) => (click.inModal ? views.push : views.open)({ trigger_id: click.id, view });
+  const work = resultOf(listener, click);
+  const isSlow = (await orLate(PATIENCE_MS.click, work)) === LATE;
+  await ack();
+  const waiting = isSlow ? (await open(notice('One moment', 'Checking with Slack…'))).view?.id : undefined;
+  const show = (view: ModalView) => (waiting ? updateModal(api, waiting, view) : open(view));
+
+  const { modal, replace, later } = await orApologise(work, show);
+  const replaced = replace ? click.viewId : undefined;
+  if (modal && replaced) await updateModal(api, replaced, modal);
+  if (waiting || (modal && !replaced)) await show(modal ?? notice('Done', 'You can close this.'));
+  await later?.();
+}
+
+/** Each listener stores what it changes before the person is told that it is done. */
 export function route(app: App, api: SlackApi, { buttons, forms }: Listeners): void {
   for (const [id, listener] of Object.entries(buttons)) {
     // Ids must differ within a block, so several buttons with one listener carry a suffix.
-    app.action(new RegExp(`^${id}(#|$)`), async ({ body, ack }) => {
-      const interaction = narrow(body);
-      const { modal: view, replace, later } = await resultOf(listener, interaction);
-      await ack();
-      const { views } = api.quick;
-      if (view && replace && interaction.viewId) await views.update({ view_id: interaction.viewId, view });
-      else if (view) await (interaction.inModal ? views.push : views.open)({ trigger_id: interaction.id, view });
-      await later?.();
-    });
+    app.action(new RegExp(`^${id}(#|$)`), ({ body, ack }) => onClick(api, listener, body, ack));
   }
   for (const [id, listener] of Object.entries(forms)) {
     app.view(id, async ({ body, ack }) => {
       try {
-        const { modal: view, later } = await resultOf(listener, narrow(body));
+        const form = narrow(body);
+        const { modal: view, nextModal, later } = await resultOf(listener, form);
         await (view ? ack({ response_action: 'update', view }) : ack());
+        const show = (next: ModalView) => updateAfterAck(api, { id: form.viewId ?? '', hash: form.viewHash }, next);
+        if (nextModal) await show(await orApologise(nextModal(), show));
         await later?.();
       } catch (error) {
         if (!(error instanceof FormErrors)) throw error;
@@ -135,4 +178,13 @@ export function route(app: App, api: SlackApi, { buttons, forms }: Listeners): v
       }
     });
   }
+}
+
+/** Lets a bot that is stopping wait for the clicks and forms in hand. Bolt still reports what they throw. */
+export function trackInteractions(app: App, background: Background): void {
+  app.use(({ next }) => {
+    const work = next();
+    void background.run(newId(), () => work.catch(() => {}));
+    return work;
+  });
 }

@@ -3,6 +3,7 @@ import { messageMeant } from '../../conversations/above.ts';
 import { exchangeAt } from '../../conversations/threads.ts';
 import type { Context } from '../context.ts';
 import { isRefusal } from '../transport/api.ts';
+import { slackFields } from '../transport/failures.ts';
 import { isFromPerson, mentionsBot, messageSchema, saidIn } from './admit.ts';
 import type { Said } from './jobs.ts';
 
@@ -11,7 +12,7 @@ const MESSAGES_IN_CHANNEL = 10;
 
 /** The message that "can you answer this?" means. It is the one time that we read other people's talk from Slack. */
 export async function messageAbove(
-  { api, db, people }: Pick<Context, 'api' | 'db' | 'people'>,
+  { api, db, people, log }: Pick<Context, 'api' | 'db' | 'people' | 'log'>,
   request: { channel: string; ts: string; thread?: string },
 ): Promise<Said | undefined> {
   const { channel, ts: latest, thread } = request;
@@ -21,6 +22,7 @@ export async function messageAbove(
     : conversations.history({ channel, latest, limit: MESSAGES_IN_CHANNEL })
   ).catch((error) => {
     if (!isRefusal(error)) throw error;
+    log.warn(slackFields(error), 'slack.lookup_refused');
   });
   const before = z
     .array(messageSchema)

@@ -14,6 +14,7 @@ export const messageSchema = z.object({
   bot_id: z.string().nullish(),
   subtype: z.string().optional(),
   text: z.string().default(''),
+  edited: z.object({ ts: z.string() }).optional().catch(undefined),
   files: z.array(z.unknown()).catch([]),
   /** Link previews come here too. Only a forwarded message is something that the writer attached. */
   attachments: z.array(z.object({ is_share: z.boolean().optional() })).catch([]),
@@ -24,7 +25,8 @@ const eventSchema = z.discriminatedUnion('type', [
     type: z.enum(['message', 'app_mention']),
     channel: z.string(),
     message: messageSchema.optional(),
-    previous_message: messageSchema.optional(),
+    /** Slack sometimes sends `[]` here. */
+    previous_message: messageSchema.optional().catch(undefined),
     deleted_ts: z.string().optional(),
   }),
   z.object({
@@ -49,7 +51,7 @@ export const envelopeSchema = z.object({
   event: eventSchema,
 });
 
-type SlackEnvelope = z.output<typeof envelopeSchema>;
+export type SlackEnvelope = z.output<typeof envelopeSchema>;
 type MessageEvent = Extract<SlackEnvelope['event'], { type: 'message' | 'app_mention' }>;
 type ReactionEvent = Extract<SlackEnvelope['event'], { reaction: string }>;
 type SlackMessage = z.output<typeof messageSchema>;
@@ -92,15 +94,18 @@ function concernsUs({ db, people, inbox }: Context, channel: string, message: Sl
   );
 }
 
-function admitDeletion(
-  { db, inbox }: Context,
-  channel: string,
-  message: Pick<SlackMessage, 'ts' | 'thread_ts'>,
-): Envelope<Job> | undefined {
-  const key = messageKey(channel, message.ts);
-  const exchange = exchangeAt(db, channel, message.ts);
-  if (!exchange && !inbox.hasSeen(key) && !correctionAt(db, key)) return undefined;
-  return { key: `${key}:deleted`, lane: laneOf(channel, message), job: { type: 'deletion', channel, ts: message.ts } };
+const deletionKey = (key: string) => `${key}:deleted`;
+
+function admitDeletion(context: Context, channel: string, ts: string, was?: SlackMessage): Envelope<Job> | undefined {
+  const { db, inbox, people } = context;
+  const key = messageKey(channel, ts);
+  const exchange = exchangeAt(db, channel, ts);
+  // After an outage Slack retries each event by itself, so a deletion can come before its message.
+  const mayYetArrive = was ? isFromPerson(people, was) && concernsUs(context, channel, was) : channel.startsWith('D');
+  if (!exchange && !inbox.hasSeen(key) && !correctionAt(db, key) && !mayYetArrive) return undefined;
+  // It must wait behind the message itself, though Slack may not say which thread that was in.
+  const lane = inbox.laneOf(key) ?? laneOf(channel, { ts, thread_ts: was?.thread_ts ?? exchange?.thread ?? undefined });
+  return { key: deletionKey(key), lane, job: { type: 'deletion', channel, ts } };
 }
 
 function admitMessage(
@@ -109,24 +114,28 @@ function admitMessage(
   { event_id, is_ext_shared_channel: shared }: SlackEnvelope,
 ): Envelope<Job> | undefined {
   const { channel, previous_message: previous } = event;
-  if (event.deleted_ts)
-    return admitDeletion(context, channel, { ts: event.deleted_ts, thread_ts: previous?.thread_ts });
+  if (event.deleted_ts) return admitDeletion(context, channel, event.deleted_ts, previous);
   const isEdit = event.subtype === 'message_changed';
   const message = isEdit ? event.message : event;
   // A deleted message that has replies stays behind as a tombstone.
-  if (message?.subtype === 'tombstone') return admitDeletion(context, channel, message);
+  if (message?.subtype === 'tombstone') return admitDeletion(context, channel, message.ts, previous);
   if (!message || !isFromPerson(context.people, message)) return undefined;
   // A question that a colleague passed on has an answer, though it never mentioned the bot.
   const wasAnswered = () => isEdit && exchangeAt(context.db, channel, message.ts);
   if (!concernsUs(context, channel, message) && !wasAnswered()) return undefined;
+  const key = messageKey(channel, message.ts);
+  if (context.inbox.hasSeen(deletionKey(key))) return undefined;
 
   const said = { ...saidIn(channel, message), shared };
   const place = { lane: laneOf(channel, message), person: message.user };
   // A mention arrives as two events, and again after an edit: the message is the key, not the event.
-  if (!isEdit) return { ...place, key: messageKey(channel, message.ts), job: { type: 'message', ...said } };
+  if (!isEdit) return { ...place, key, job: { type: 'message', ...said } };
   // Slack also "changes" a message when it gets a reply or a link preview.
-  if (!previous || previous.text === message.text) return undefined;
-  return { ...place, key: event_id, job: { type: 'edit', ...said, at: millisecondsOf(event.ts) } };
+  const mayBeReworded = previous ? previous.text !== message.text : message.edited || wasAnswered();
+  if (!mayBeReworded) return undefined;
+  // Later changes carry the time of the last edit too, so that edit is read once.
+  const editKey = message.edited ? `${key}:edited:${message.edited.ts}` : event_id;
+  return { ...place, key: editKey, job: { type: 'edit', ...said, at: millisecondsOf(event.ts) } };
 }
 
 function admitReaction(

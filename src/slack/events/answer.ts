@@ -10,13 +10,6 @@ import type { Post } from '../transport/outbox.ts';
 import { answerMessage, bareAnswer, controlsFor, offerToSave, phrasesOf } from '../views/answer.ts';
 import { messageKey } from './admit.ts';
 
-/** Answers are shown only once checked, so meanwhile a reaction says that the bot is at work. */
-function showWorking({ client }: Context['api'], { channel, ts }: Incoming): () => void {
-  const reaction = { channel, timestamp: ts, name: 'eyes' };
-  const added = client.reactions.add(reaction).catch(() => {});
-  return () => void added.then(() => client.reactions.remove(reaction)).catch(() => {});
-}
-
 /** Slack shows an ephemeral message only to someone who is there, and only until they reload, so the DM gets it too. */
 function confidentialPosts({ channel, thread, writer, passedOnBy }: Incoming, { run }: Delivery): Post[] {
   const { id, text } = run;
@@ -65,10 +58,10 @@ function openPosts(incoming: Incoming, delivery: Delivery, owners: Context['sett
 }
 
 export async function answerInSlack(context: Context, incoming: Incoming, response: Response & { type: 'answer' }) {
-  const { bot, db, api, inbox, outbox, settings, log } = context;
+  const { bot, db, working, inbox, outbox, settings, log } = context;
   const { reading } = response.understood;
   const takesAWhile = usesModel(bot.agent) && makesTurn(reading) && reading.concern === 'none' && !incoming.isCommand;
-  const done = takesAWhile ? showWorking(api, incoming) : undefined;
+  const done = takesAWhile ? working.show(incoming) : undefined;
 
   const run = await replyTo(bot, incoming, response, (delivery) => {
     const { replaces } = delivery;

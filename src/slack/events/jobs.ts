@@ -35,6 +35,7 @@ export const jobSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('deletion'), channel: z.string(), ts: z.string() }),
   z.object({ type: z.literal('command'), id: z.string(), user: z.string(), text: z.string() }),
   z.object({ type: z.literal('welcome'), channel: z.string(), user: z.string() }),
+  z.object({ type: z.literal('unmark'), channel: z.string(), ts: z.string() }),
   voteSchema.extend({ type: z.literal('vote') }),
 ]);
 

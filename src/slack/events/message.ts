@@ -7,6 +7,7 @@ import { questionOf } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../notify.ts';
 import { isRefusal } from '../transport/api.ts';
+import { slackFields } from '../transport/failures.ts';
 import { escapeText } from '../views/text.ts';
 import { messageAbove } from './above.ts';
 import { mentionsBot, messageKey, millisecondsOf } from './admit.ts';
@@ -25,28 +26,25 @@ async function incomingFrom({ db, people, outbox }: Context, said: Said): Promis
   ]);
   if (writer.kind === 'outsider') return undefined;
   if (place === 'closed') {
-    const text = "I only answer in our own organisation's channels. Send me a direct message instead.";
+    const text =
+      "I can't answer here: this conversation is shared with another organisation, or closed to me. Send me a direct message instead.";
     if (mentionsBot(people, said.text))
       outbox.post({ key: `closed ${messageKey(channel, ts)}`, channel, onlyFor: said.user, text });
     return undefined;
   }
   // The thread may hang under an answer whose timestamp the outbox has yet to find.
   if (thread && place === 'dm' && !exchangesIn(db, channel, thread).length) await outbox.queues.idle(channel);
-  const [text, access, profile] = await Promise.all([
-    asTyped(people, said.text),
-    people.access(writer, place !== 'dm'),
-    people.profile(writer),
-  ]);
+  const [text, standing] = await Promise.all([asTyped(people, said.text), people.standing(writer, place !== 'dm')]);
   const mentions = {
     mentionsBot: mentionsBot(people, said.text),
     mentionsColleague: colleaguesMentioned(people, said.text).length > 0,
   };
-  return { text, writer, access, profile, channel, place, ts, thread, hasAttachment, ...mentions };
+  return { text, writer, ...standing, channel, place, ts, thread, hasAttachment, ...mentions };
 }
 
 /** Does what a message calls for, and says if that was to answer it. `at` is when it was written or edited. */
 async function respond(context: Context, incoming: Incoming, at = millisecondsOf(incoming.ts)): Promise<boolean> {
-  const { bot, db, review, settings, api, outbox } = context;
+  const { bot, db, review, settings, api, outbox, log } = context;
   const { text, writer, channel, ts, thread, place } = incoming;
   const message = messageKey(channel, ts);
   const say = (key: string, words: string) =>
@@ -61,7 +59,9 @@ async function respond(context: Context, incoming: Incoming, at = millisecondsOf
   if (response.type === 'answer') await answerInSlack(context, incoming, response);
   if (response.type === 'refusal') say(`refused ${message}`, response.text);
   if (response.type === 'reaction')
-    await api.client.reactions.add({ channel, timestamp: ts, name: THANKED }).catch(() => {});
+    await api.client.reactions
+      .add({ channel, timestamp: ts, name: THANKED })
+      .catch((error) => log.warn(slackFields(error), 'slack.reaction_failed'));
   if (response.type === 'above') {
     const said = await messageAbove(context, incoming);
     const above = said && (await incomingFrom(context, said));
@@ -97,6 +97,7 @@ export async function onCommand(context: Context, { id, user, text }: Job & { ty
   if ((await context.people.person(user)).kind === 'outsider') return;
   const opened = await context.api.client.conversations.open({ users: user }).catch((error) => {
     if (!isRefusal(error)) throw error;
+    context.log.warn(slackFields(error), 'slack.dm_refused');
   });
   const channel = opened?.channel?.id;
   if (!channel || exchangeAt(context.db, channel, id)) return;

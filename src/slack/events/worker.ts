@@ -4,6 +4,7 @@ import { isServed, markWelcomed } from '../../conversations/people.ts';
 import { isOwedWelcome, welcomeFor } from '../../conversations/welcome.ts';
 import { castVote, removeCorrection } from '../../feedback/signals.ts';
 import { eraseMessage, flushDeleted } from '../../privacy/erase.ts';
+import { newId } from '../../support/ids.ts';
 import type { Context } from '../context.ts';
 import { tellFlagger } from '../notify.ts';
 import { cancelPostsAbout } from '../transport/outbox.ts';
@@ -36,7 +37,8 @@ function onDeletion({ db, review }: Context, channel: string, ts: string): void 
 async function onFirstOpening({ bot, db, people, settings, outbox }: Context, channel: string, user: string) {
   const person = await people.person(user);
   if (!isServed(person, settings.guests) || !isOwedWelcome(db, user, channel)) return;
-  const text = welcomeFor(bot, await people.access(person, false), await people.profile(person));
+  const { access, profile } = await people.standing(person, false);
+  const text = welcomeFor(bot, access, profile);
   db.write(() => {
     markWelcomed(db, user);
     outbox.post({ key: `welcome ${user}`, channel, ...markdownMessage(text) });
@@ -57,7 +59,15 @@ export async function handleJob(context: Context, job: Job): Promise<void> {
       return onDeletion(context, job.channel, job.ts);
     case 'welcome':
       return onFirstOpening(context, job.channel, job.user);
+    case 'unmark':
+      return context.working.remove(job);
   }
+}
+
+/** For a bot that has stopped: the next start removes each 👀 that is still on show. */
+export function leaveMarksForNextStart({ working, inbox }: Context): void {
+  for (const { channel, ts } of working.left)
+    inbox.add({ key: `unmark ${newId()}`, lane: 'unmark', job: { type: 'unmark', channel, ts } });
 }
 
 /** A question never meets silence, even when the fault is ours. */

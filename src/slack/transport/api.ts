@@ -10,6 +10,7 @@ import { Headers, request } from 'undici';
 import * as z from 'zod';
 import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
+import { keepingRequestIds } from './failures.ts';
 
 export interface SlackConnection {
   botToken: string;
@@ -86,8 +87,8 @@ export function connectToSlack({ botToken, apiUrl }: SlackConnection, log?: Log)
     logger: libraryLogger(log),
   };
   return {
-    client: new WebClient(botToken, { ...options, fetch: leanFetch(15_000) }),
-    quick: new WebClient(botToken, { ...options, fetch: leanFetch(2500) }),
+    client: new WebClient(botToken, { ...options, fetch: keepingRequestIds(leanFetch(15_000)) }),
+    quick: new WebClient(botToken, { ...options, fetch: keepingRequestIds(leanFetch(2500)) }),
   };
 }
 
@@ -101,7 +102,7 @@ export const errorCode = (error: unknown): string | undefined =>
   error instanceof WebAPIPlatformError ? error.data.error : undefined;
 
 const PASSING =
-  /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded|team_added_to_org)$/;
+  /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded|team_added_to_org|org_login_required)$/;
 
 export const isBadToken = (error: unknown): boolean => /auth|token|account_inactive/.test(errorCode(error) ?? '');
 

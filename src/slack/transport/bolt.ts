@@ -5,6 +5,7 @@ import { App, HTTPReceiver, type ReceiverEvent, SocketModeReceiver } from '@slac
 import { InputError, messageOf } from '../../support/errors.ts';
 import { errorFields, type Log } from '../../support/log.ts';
 import { errorCode, type Identity, libraryLogger, type SlackApi, type SlackConnection } from './api.ts';
+import { slackFields } from './failures.ts';
 
 const PROBE_EVERY_MS = 5000;
 
@@ -50,7 +51,7 @@ export function createBolt(transport: Transport, { api, identity, log, store }: 
   const app = new StoringApp({ receiver, logger, authorize, convoStore: false, clientOptions: { slackApiUrl } });
   app.error(async (error) =>
     log.error(
-      { ...errorFields(error.original ?? error), slack: errorCode(error.original ?? error) },
+      { ...errorFields(error.original ?? error), ...slackFields(error.original ?? error) },
       'slack.listener_failed',
     ),
   );

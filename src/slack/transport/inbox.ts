@@ -79,6 +79,11 @@ export class Inbox<Job> {
     return !!this.#db.value('SELECT 1 FROM inbox WHERE key = ?', key);
   }
 
+  /** The lane of what was stored under this key. */
+  laneOf(key: string): string | undefined {
+    return this.#db.value('SELECT lane FROM inbox WHERE key = ?', key);
+  }
+
   /** Takes up what an earlier process left. */
   resume(): void {
     for (const lane of this.#db.column<string>('SELECT DISTINCT lane FROM inbox WHERE job IS NOT NULL'))

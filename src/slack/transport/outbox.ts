@@ -8,6 +8,7 @@ import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
 import { inMessages, plainer } from '../views/messages.ts';
 import { errorCode, isRateLimit, isRefusal, type SlackApi } from './api.ts';
+import { slackFields } from './failures.ts';
 import { SerialQueues } from './serial-queues.ts';
 
 const POSTS_AT_ONCE = 32;
@@ -15,7 +16,7 @@ const CLOCK_SKEW_SECONDS = 600;
 const CANNOT_UPDATE = /^(message_not_found|cant_update_message|edit_window_closed)$/;
 const BAD_BLOCKS = /block|msg_too_long|invalid_arguments|metadata/;
 
-const postSchema = z.object({
+const singlePostSchema = z.object({
   /** Queuing the same key twice posts once. */
   key: z.string(),
   /** A channel, or a person for their DM. */
@@ -38,6 +39,12 @@ const postSchema = z.object({
   about: z.string().optional(),
   /** Who gets it in a DM if the channel refuses it. */
   orTo: z.string().optional(),
+});
+const postSchema = singlePostSchema.extend({
+  /** Queued once Slack has taken this post. */
+  ifSent: z.array(singlePostSchema).optional(),
+  /** Queued once it is certain that this post will not be shown. */
+  ifRefused: z.array(singlePostSchema).optional(),
 });
 const storedPost = jsonOf(postSchema);
 
@@ -138,16 +145,19 @@ export class Outbox {
       if (post.blocks && BAD_BLOCKS.test(code)) {
         const simpler = JSON.stringify({ ...post, blocks: plainer(post.blocks) });
         db.run('UPDATE outbox SET post = ? WHERE id = ? AND post IS NOT NULL', simpler, row.id);
-        this.#log?.warn({ slack: code }, 'outbox.simplified');
+        this.#log?.warn(slackFields(error), 'outbox.simplified');
         return;
       }
-      this.#log?.error({ slack: code, channel: post.channel, run: post.runId }, 'outbox.refused');
+      this.#log?.error({ ...slackFields(error), channel: post.channel, run: post.runId }, 'outbox.refused');
       // Its buttons work only where the question was asked.
       const blocks = post.blocks?.filter(({ type }) => !type.endsWith('actions'));
       if (post.orTo)
         this.post({ key: `${post.key} by DM`, channel: post.orTo, text: post.text, blocks, about: post.runId });
     }
     db.write(() => {
+      // An erasure may have cancelled the post on its way, and then nothing follows it.
+      const sequels = ts ? post.ifSent : post.ifRefused;
+      if (sequels && deliveryOf(db, post.key)?.waiting) for (const sequel of sequels) this.post(sequel);
       if (ts && post.replaces)
         db.run('UPDATE outbox SET run_id = NULL WHERE channel = ? AND ts = ? AND run_id = ?', lane, ts, post.replaces);
       db.run('UPDATE outbox SET post = NULL, ts = ? WHERE id = ?', ts ?? null, row.id);

@@ -2,7 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { errorFields, type Log } from '../../support/log.ts';
-import { errorCode, pauseAfter } from './api.ts';
+import { pauseAfter } from './api.ts';
+import { slackFields } from './failures.ts';
 
 /** Many queues, each named by a `lane` such as a channel. It works through each in order, and several at once. A step that throws is tried again after a pause. */
 export class SerialQueues {
@@ -46,7 +47,7 @@ export class SerialQueues {
         this.#lastStepAt = performance.now();
         attempt = 0;
       } catch (error) {
-        this.#log?.warn({ ...errorFields(error), slack: errorCode(error), attempt }, 'slack.will_retry');
+        this.#log?.warn({ ...errorFields(error), ...slackFields(error), attempt }, 'slack.will_retry');
         await setTimeout(pauseAfter(error, attempt++), undefined, { signal }).catch(() => {});
       }
     }

@@ -118,6 +118,14 @@ export function handedQuestion(asker: string, question: string): Message {
   };
 }
 
+/** For reviewers. It names neither the asker nor the question. */
+export function unreachableOwner(id: string): string {
+  const remedy = /^[UW]/.test(id)
+    ? `Check that ${id}, under owners in policybot.yml or as a document's owner, is an active account.`
+    : `Type /invite @policybot in <#${id}>, and check that it is neither archived nor shared with another organisation. Or name another channel in place of ${id}, under owners in policybot.yml.`;
+  return `"Ask a person" could not deliver a question, and I have told the asker so. ${remedy}`;
+}
+
 export const askPersonForm = (runId: string, owner: string, question: string): ModalView =>
   modal(
     'Ask a person',
