@@ -31,8 +31,10 @@ export async function faultRun({
   seed: number;
 }) {
   const random = seeded(seed);
-  const pick = <Item>(items: Item[]) => items[Math.floor(random() * items.length)]!;
-  const slack = await startSlack({ autoRetry: true, record: false });
+  // People draw from their own numbers, so what they do does not hang on how many calls the bot has made by then.
+  const script = seeded(seed + 1);
+  const pick = <Item>(items: Item[], from = random) => items[Math.floor(from() * items.length)]!;
+  const slack = await startSlack({ autoRetry: true, record: false, rateLimits: false });
   const claude = await startClaude(
     (request) => {
       if (request.model.includes('haiku')) return fails(529);
@@ -62,22 +64,23 @@ export async function faultRun({
 
   const questions: Promise<Message>[] = [];
   const feedback = new Map<string, Promise<unknown>>();
-  function act(number: number): void {
-    const person = pick(people);
-    const answer = pick(slack.botMessages(pick(channels)));
-    const kind = random() < 0.5 ? 'vote' : 'correction';
-    const key = `${kind} ${person.id} ${answer?.ts}`;
-    if (answer && random() < 0.3 && !feedback.has(key)) {
-      feedback.set(
-        key,
+  async function act(number: number): Promise<void> {
+    const person = pick(people, script);
+    if (questions.length && script() < 0.3) {
+      // On a busy machine, the first answer can take longer than the time between two kills.
+      await slack.until(() => slack.botMessages().length, 60_000);
+      const answer = pick(slack.botMessages(), script);
+      const kind = script() < 0.5 ? 'vote' : 'correction';
+      const key = `${kind} ${person.id} ${answer.ts}`;
+      const give = () =>
         kind === 'vote'
           ? person.react(answer, '-1')
-          : person.say(answer.channel, "that's wrong and outdated", { thread: answer }),
-      );
+          : person.say(answer.channel, "that's wrong and outdated", { thread: answer });
+      if (!feedback.has(key)) feedback.set(key, give());
       return;
     }
-    const redelivered = random() < 0.3;
-    const asked = person.mention(pick(channels), `Can I carry over leave, case ${number}?`);
+    const redelivered = script() < 0.3;
+    const asked = person.mention(pick(channels, script), `Can I carry over leave, case ${number}?`);
     questions.push(
       asked.then(async (message) => (redelivered ? slack.redeliver(message).then(() => message) : message)),
     );
@@ -87,8 +90,8 @@ export async function faultRun({
     await restart();
     slack.faults = (method) => (method !== 'apps.connections.open' && random() < 0.1 ? pick(FAULTS) : undefined);
     for (let number = 1; number <= events; number++) {
-      act(number);
-      await setTimeout(random() * 30);
+      await act(number);
+      await setTimeout(script() * 30);
       if (number % Math.floor(events / kills) === 0) await restart();
     }
     const asked = await Promise.all(questions);

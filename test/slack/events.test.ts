@@ -31,18 +31,20 @@ describe.each([{ http: false }, { http: true }])('with http: $http', (transport)
     const message = await w.ana.dm(CARRY_OVER, { deliver: false });
     expect((await w.slack.deliver({ ...message, type: 'message' })).acked).toBe(false);
     w.project.bot.db.sqlite.exec('DROP TRIGGER full');
-    expect(w.text(await w.answerTo(() => w.slack.redeliver(message)))).toContain('5 days');
+    await w.slack.redeliver(message);
+    expect(w.text(await w.slack.until(() => w.slack.botMessages()[0]))).toContain('5 days');
   });
 
   test('is healthy only while Slack can be reached', async () => {
     const w = await workspace(transport);
     const status = async () => (await fetch(`http://127.0.0.1:${w.port}/healthz`)).status;
-    if (transport.http) w.slack.fail('auth.test', { status: 503 });
+    if (transport.http) w.slack.fail('auth.test', { status: 503 }, Infinity);
     else {
       expect(await status()).toBe(200);
-      w.slack.disconnectSocket({ abrupt: true });
+      w.slack.disconnectSocket({ abrupt: true, refuseReconnects: Infinity });
     }
     await w.slack.until(async () => (await status()) === 503);
+    w.slack.heal();
     await w.slack.until(async () => (await status()) === 200, 20_000);
   });
 });
@@ -58,7 +60,7 @@ test('one mention, delivered three times while the model is busy, gets one run a
   });
   expect(w.text(answer)).toMatch(/Up to 5 days\. \[1\][\s\S]*> Employees may carry over 5 days of unused leave\./);
   expect(mainRequests(claude)).toHaveLength(1);
-  expect(w.slack.calls.map(({ method }) => method)).toContain('reactions.add');
+  await w.slack.until(() => w.slack.calls.some(({ method }) => method === 'reactions.add'));
 });
 
 test('a retry that is the first to arrive is answered once, also across a restart', async () => {
@@ -187,12 +189,13 @@ describe('posting', () => {
 
   test('a limit on posting does not stall Home or modals', async () => {
     const w = await workspace();
-    w.slack.fail('chat.postMessage', { status: 429, retryAfter: 2 });
+    w.slack.fail('chat.postMessage', { status: 429, retryAfter: 1 }, Infinity);
     await w.ana.dm(CARRY_OVER);
     await w.slack.until(() => w.logs.some((line) => line.includes('will_retry')));
     await w.home(w.ana);
     expect(await w.opens(w.ana, w.ana.home, 'my_data')).toContain(CARRY_OVER);
     expect(w.slack.botMessages()).toEqual([]);
+    w.slack.heal();
     await w.idle();
     expect(w.slack.botMessages()).toHaveLength(1);
   });

@@ -334,7 +334,8 @@ describe('review', () => {
     expect(await w.home(w.ana)).toMatch(/^(?![\s\S]*To review)[\s\S]*Who can read your questions/);
     await card(w, w.rita);
     await w.ana.forge('open_card', '1');
-    expect(w.text(await w.slack.until(() => w.ana.modal))).toContain('Only members of the review channel');
+    await w.viewsIdle();
+    expect(w.text(w.ana.modal)).toContain('Only members of the review channel');
     await w.ana.forgeSubmit(w.rita.modal!, { verdict: 'noise' });
     w.review.remove(w.rita);
     await w.rita.submit({ verdict: 'noise' });
@@ -417,6 +418,7 @@ describe('review', () => {
     expect(w.text(await asked(w, SLANG))).toContain('£900');
     await w.tab(w.rita, 'words');
     await w.rita.click(w.rita.home, 'Remove');
+    await w.viewsIdle();
     expect(w.text(await asked(w, SLANG))).not.toContain('£900');
   });
 
@@ -457,6 +459,7 @@ describe('review', () => {
     expect((await suite(w)).cases).toMatchObject([{ passed: 3, standing: 'counted' }]);
     await w.tab(w.rita, 'cases');
     await w.rita.click(w.rita.home, 'Restore');
+    await w.viewsIdle();
     expect((await suite(w)).cases).toHaveLength(2);
   });
 
@@ -493,10 +496,6 @@ describe('review', () => {
     const w = await workspace({ claude });
     await flagged(w);
     await card(w, w.rita);
-    await w.slack.until(
-      () => w.project.bot.db.value<number>('SELECT count(*) FROM spending') && claude.requests.some(isRewording),
-    );
-    await w.home(w.omar);
     await w.rita.submit({ verdict: 'wrong' });
     expect(w.text(w.rita.modal)).toContain('‹What does the spoke fund lend?›');
   });

@@ -188,10 +188,11 @@ test('words edited out of a question, or deleted while a post waits, are not kep
   await w.after(() => w.ana.edit(question, `<@${w.slack.botUserId}> Is IVF paid for?`));
   const dm = await w.ben.dm('Is xylophone therapy covered?');
   await w.idle();
-  w.slack.fail('chat.postMessage', { status: 429, retryAfter: 1 });
+  w.slack.fail('chat.postMessage', { status: 429, retryAfter: 1 }, Infinity);
   await w.ben.react(w.slack.botMessages().at(-1)!, '-1');
   await w.slack.until(() => w.logs.some((line) => line.includes('will_retry')));
   expect(await w.after(() => w.ben.remove(dm))).toEqual([]);
+  w.slack.heal();
   await w.chores();
   expect(bytesIn(join(w.dir, 'data'))).not.toMatch(/xyloph/i);
 });
