@@ -44,7 +44,7 @@ export const answerSchema = z.object({
   /** The text holds the cited words already. */
   quoted: z.boolean().optional(),
   /** `outage` and `budget` are not the build's fault, so evals leave them out. */
-  failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped']).optional(),
+  failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped', 'lookup']).optional(),
   /** Why it was handed over. */
   concern: z.enum(['conduct', 'crisis']).optional(),
 });
@@ -77,7 +77,7 @@ export interface Contacts {
 export interface AgentConfig extends Contacts {
   claude?: Claude;
   /** Why Anthropic keeps refusing our requests, if it does. */
-  claudeRefusal?(): string | undefined;
+  claudeRefusal?(): Refusal | undefined;
   model: string;
   smallModel: string;
   effort: 'low' | 'medium' | 'high' | 'xhigh' | 'max';

@@ -3,9 +3,14 @@ import type { Claude } from './client.ts';
 /** One refused request may be that request's own fault. */
 const REJECTIONS_IN_A_ROW = 3;
 
+export interface Refusal {
+  reason: string;
+  remedy: string;
+}
+
 /** The same connection, and a way to ask why Anthropic keeps refusing it, if it does. Only an engineer can mend that. */
-export function watchRefusals(connection: Claude): { claude: Claude; refusal(): string | undefined } {
-  const byModel = new Map<string, { rejections: number; reason: string }>();
+export function watchRefusals(connection: Claude): { claude: Claude; refusal(): Refusal | undefined } {
+  const byModel = new Map<string, Refusal & { rejections: number }>();
 
   const watch = (claude: Claude): Claude => ({
     ...claude,
@@ -16,12 +21,13 @@ export function watchRefusals(connection: Claude): { claude: Claude; refusal(): 
       else if (result.failure === 'account' || result.failure === 'rejected') {
         const soFar = byModel.get(request.model)?.rejections ?? 0;
         const rejections = result.failure === 'account' ? REJECTIONS_IN_A_ROW : soFar + 1;
-        byModel.set(request.model, { rejections, reason: result.detail });
+        const remedy = result.remedy ?? 'Run "policybot doctor", and check the models in policybot.yml.';
+        byModel.set(request.model, { rejections, reason: result.detail, remedy });
       }
       return result;
     },
   });
 
-  const refusal = () => [...byModel.values()].find(({ rejections }) => rejections >= REJECTIONS_IN_A_ROW)?.reason;
+  const refusal = () => [...byModel.values()].find(({ rejections }) => rejections >= REJECTIONS_IN_A_ROW);
   return { claude: watch(connection), refusal };
 }

@@ -35,9 +35,9 @@ export const PROBLEMS = {
     name: 'disk',
     text: 'The disk that holds the data folder is full, so questions wait and no model is called. Free some space, and the bot will carry on by itself.',
   }),
-  claudeRefuses: (reason: string): Problem => ({
+  claudeRefuses: ({ reason, remedy }: Refusal): Problem => ({
     name: 'claude',
-    text: `Anthropic refuses the bot's requests (${reason}), so it only quotes the policies. Check ANTHROPIC_API_KEY, its billing and the models in policybot.yml, then restart the bot.`,
+    text: `Anthropic refuses the bot's requests (${reason}), so it only quotes the policies. ${remedy} A changed setting needs a restart.`,
   }),
   slackRefuses: (reason: string): Problem => ({
     name: 'slack',

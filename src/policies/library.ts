@@ -66,6 +66,11 @@ export class Library {
     return { countries, workerTypes };
   }
 
+  /** Whether any document, served or withheld, is restricted to this audience. */
+  restrictsTo(name: string): boolean {
+    return this.#snapshot.audiencesInUse.has(name);
+  }
+
   /** The files that are left out, as far as someone in these audiences may know of them. */
   skippedFor(audiences: string[]): SkippedFile[] {
     return skippedFor(this.#snapshot, audiences);

@@ -103,6 +103,7 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     withheld,
     skipped,
     audiences: rules.audiences,
+    audiencesInUse: new Set([...documents, ...withheld].flatMap(({ audience }) => audience)),
     versions: new Versions([...documents, ...withheld]),
     countries: unique(open.flatMap((document) => document.countries)).sort(),
     workerTypes: unique(open.flatMap((document) => document.workerTypes)).sort(),

@@ -8,12 +8,14 @@ import { errorFields, type Log } from '../support/log.ts';
 import { answerListeners, listenForCommand } from './actions/answers.ts';
 import { homeListeners, showHome } from './actions/home.ts';
 import { reviewListeners } from './actions/review.ts';
-import { route } from './actions/router.ts';
+import { route, trackInteractions } from './actions/router.ts';
 import type { Context } from './context.ts';
-import { admit, envelopeSchema } from './events/admit.ts';
+import { admit } from './events/admit.ts';
+import { readEnvelope } from './events/envelope.ts';
 import type { Job } from './events/jobs.ts';
 import { jobSchema } from './events/jobs.ts';
-import { giveUp, handleJob } from './events/worker.ts';
+import { giveUp, handleJob, leaveMarksForNextStart } from './events/worker.ts';
+import { WorkingMarks } from './events/working.ts';
 import { messengerFor } from './messenger.ts';
 import { announce } from './notify.ts';
 import { People } from './people.ts';
@@ -28,6 +30,7 @@ import {
   type SlackApi,
 } from './transport/api.ts';
 import { createBolt, type Transport } from './transport/bolt.ts';
+import { slackFields } from './transport/failures.ts';
 import { Inbox } from './transport/inbox.ts';
 import { Outbox } from './transport/outbox.ts';
 
@@ -48,11 +51,11 @@ async function waitForSlack(api: SlackApi, log: Log) {
     try {
       return await identify(api);
     } catch (error) {
+      log.warn({ ...errorFields(error), ...slackFields(error) }, 'slack.unreachable');
       if (isRefusal(error) || isBadToken(error))
         throw new InputError(
           `Slack refused SLACK_BOT_TOKEN (${errorCode(error)}). "policybot doctor" says how to mend it.`,
         );
-      log.warn(errorFields(error), 'slack.unreachable');
       await setTimeout(pauseAfter(error, attempt));
     }
   }
@@ -78,16 +81,17 @@ async function createContext({ bot, transport, settings, keeper, log }: ServeOpt
       fileCases: [],
       announce: (event) => announce(context, event),
     },
-    people: new People({ db, api, settings, log, identity: await waitForSlack(api, log) }),
+    people: new People({ db, library, api, settings, log, identity: await waitForSlack(api, log) }),
     inbox: new Inbox<Job>(db, log, {
       schema: jobSchema,
       handle: (job) => handleJob(context, job),
       giveUp: (job, why) => giveUp(context, job, why),
     }),
     outbox: new Outbox(db, api, log, async (id, audiences) => {
-      const access = await context.people.access(await context.people.person(id), false);
+      const { access } = await context.people.standing(await context.people.person(id), false);
       return mayView(reviewerIn(access.audiences), { audiences });
     }),
+    working: new WorkingMarks(api, log),
   };
   return context;
 }
@@ -97,11 +101,11 @@ export async function createSlackApp(options: ServeOptions) {
   const context = await createContext(options);
   const { api, inbox, outbox, people, log } = context;
   const homes = new Background((_, error) =>
-    log.error({ ...errorFields(error), slack: errorCode(error) }, 'home.failed'),
+    log.error({ ...errorFields(error), ...slackFields(error) }, 'home.failed'),
   );
 
   function store(body: unknown): void {
-    const envelope = envelopeSchema.safeParse(body).data;
+    const envelope = readEnvelope(body, log);
     const admitted = envelope && admit(context, envelope);
     if (admitted) inbox.add(admitted);
     const event = envelope?.event;
@@ -116,6 +120,7 @@ export async function createSlackApp(options: ServeOptions) {
     identity: people.identity,
     whatIsWrong: options.whatIsWrong,
   });
+  trackInteractions(bolt.app, homes);
   listenForCommand(bolt.app, context);
   for (const listeners of [answerListeners, homeListeners, reviewListeners]) route(bolt.app, api, listeners(context));
 
@@ -133,6 +138,8 @@ export async function createSlackApp(options: ServeOptions) {
       await inbox.queues.idle();
       await outbox.queues.idle();
     },
+    /** Resolves when no click, form or Home tab is being dealt with. */
+    viewsIdle: () => homes.idle(),
     /** Takes no more events, and finishes the work in hand and `otherWork`. What is left stays stored for the next start. */
     async stop(otherWork: Promise<unknown>): Promise<void> {
       const within = (ms: number, work: Promise<unknown>) =>
@@ -141,7 +148,8 @@ export async function createSlackApp(options: ServeOptions) {
       await within(GRACE_MS.work, Promise.all([inbox.queues.idle(), homes.idle(), otherWork]));
       const stopped = inbox.queues.stop();
       await within(GRACE_MS.posts, outbox.queues.idle());
-      await within(500, Promise.all([stopped, outbox.queues.stop()]));
+      await within(500, Promise.all([stopped, outbox.queues.stop(), context.working.stop()]));
+      leaveMarksForNextStart(context);
     },
   };
 }

@@ -4,6 +4,7 @@ import type { Database } from '../store/database.ts';
 import type { Keeper } from '../store/keeper.ts';
 import type { Log } from '../support/log.ts';
 import type { Job } from './events/jobs.ts';
+import type { WorkingMarks } from './events/working.ts';
 import type { People } from './people.ts';
 import type { SlackSettings } from './settings.ts';
 import type { SlackApi } from './transport/api.ts';
@@ -21,5 +22,6 @@ export interface Context {
   inbox: Inbox<Job>;
   outbox: Outbox;
   keeper: Keeper;
+  working: WorkingMarks;
   log: Log;
 }

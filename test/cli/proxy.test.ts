@@ -76,7 +76,7 @@ test("Bolt's own client uses the proxy", async () => {
   const log = { info: ignore, warn: ignore, error: ignore };
   const { app } = createBolt(
     { ...connection, signingSecret: slack.signingSecret, proxy: { http: proxy.url } },
-    { api, identity: await identify(api), log, store: ignore },
+    { api, identity: await identify(api), log, store: ignore, whatIsWrong: () => [] },
   );
   await app.client.auth.test({ token: slack.botToken });
   expect(proxy.paths()).toEqual(['/api/auth.test']);

@@ -28,6 +28,7 @@ const PASSAGE: Passage = {
     path: 'office.md',
     title: 'Office',
     hash: '',
+    content: '',
     workerTypes: [],
     countries: [],
     audience: [],

@@ -88,7 +88,7 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
       await slack.stop(jobs.stop()).finally(keeper.stop).finally(unlock);
       log.info({}, 'stopped');
     }
-    return { port, idle: slack.idle, runJobs: jobs.runNow, scrub: keeper.scrub, stop };
+    return { port, idle: slack.idle, viewsIdle: slack.viewsIdle, runJobs: jobs.runNow, scrub: keeper.scrub, stop };
   } catch (error) {
     await keeper.stop().finally(unlock);
     throw error;

@@ -11,6 +11,7 @@ import * as z from 'zod';
 import { jsonOf } from '../../support/json.ts';
 import type { Log } from '../../support/log.ts';
 import { dispatcherFor, type ProxySettings } from '../../support/network.ts';
+import { keepingRequestIds } from './failures.ts';
 
 export interface SlackConnection {
   botToken: string;
@@ -98,8 +99,8 @@ export function connectToSlack({ botToken, apiUrl, proxy }: SlackConnection, log
   };
   return {
     lastReplyAt: () => Date.parse(String(lastDate)) || undefined,
-    client: new WebClient(botToken, { ...options, fetch: leanFetch(dispatcher, 15_000, onDate) }),
-    quick: new WebClient(botToken, { ...options, fetch: leanFetch(dispatcher, 2500, onDate) }),
+    client: new WebClient(botToken, { ...options, fetch: keepingRequestIds(leanFetch(dispatcher, 15_000, onDate)) }),
+    quick: new WebClient(botToken, { ...options, fetch: keepingRequestIds(leanFetch(dispatcher, 2500, onDate)) }),
   };
 }
 
@@ -113,7 +114,7 @@ export const errorCode = (error: unknown): string | undefined =>
   error instanceof WebAPIPlatformError ? error.data.error : undefined;
 
 const PASSING =
-  /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded|team_added_to_org)$/;
+  /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|message_limit_exceeded|team_added_to_org|org_login_required)$/;
 
 export const isBadToken = (error: unknown): boolean => /auth|token|account_inactive/.test(errorCode(error) ?? '');
 

@@ -7,6 +7,7 @@ import { inMessages, plainer } from '../views/messages.ts';
 import { errorCode, isRateLimit, isRefusal, type SlackApi } from './api.ts';
 import type { MayRead } from './clearance.ts';
 import { Clearance } from './clearance.ts';
+import { type SlackFields, slackFields } from './failures.ts';
 import type { Post } from './post.ts';
 import { storedPost } from './post.ts';
 import { SerialQueues } from './serial-queues.ts';
@@ -124,6 +125,9 @@ export class Outbox {
     }
     const ts = this.#sentUnnoted.get(row.id);
     db.write(() => {
+      // An erasure may have cancelled the post on its way, and then nothing follows it.
+      const sequels = ts ? post.ifSent : post.ifRefused;
+      if (sequels && deliveryOf(db, post.key)?.waiting) for (const sequel of sequels) this.post(sequel);
       const release = "UPDATE outbox SET run_id = NULL, channel = '' WHERE channel = ? AND run_id = ?";
       if (ts && post.replaces) db.run(`${release} AND ts = ?`, lane, post.replaces, ts);
       if (post.removes) db.run(release, lane, post.removes);
@@ -146,20 +150,21 @@ export class Outbox {
     try {
       if (await this.#clearance.isClosed(post, row.queued_at))
         return rewrite({ ...post, text: NO_LONGER_OPEN, blocks: undefined, drawsOn: undefined });
-      if (!post.removes && (await this.#clearance.isShared(post, row.id))) return this.#refused(post, 'shared_channel');
+      if (!post.removes && (await this.#clearance.isShared(post, row.id)))
+        return this.#refused(post, { slack: 'shared_channel' });
       return { ts: await this.#deliver(post, row) };
     } catch (error) {
       this.#clearance.forget(post.channel);
       const code = errorCode(error) ?? '';
       if (!isRefusal(error)) throw error;
-      if (!post.blocks || !BAD_BLOCKS.test(code)) return this.#refused(post, code);
-      this.#log?.warn({ slack: code }, 'outbox.simplified');
+      if (!post.blocks || !BAD_BLOCKS.test(code)) return this.#refused(post, slackFields(error));
+      this.#log?.warn(slackFields(error), 'outbox.simplified');
       return rewrite({ ...post, blocks: plainer(post.blocks) });
     }
   }
 
-  #refused(post: Post, code: string): { ts?: string } {
-    this.#log?.error({ slack: code, channel: post.channel, run: post.runId }, 'outbox.refused');
+  #refused(post: Post, why: SlackFields): { ts?: string } {
+    this.#log?.error({ ...why, channel: post.channel, run: post.runId }, 'outbox.refused');
     const { key, orTo, text, runId, drawsOn } = post;
     // Its buttons work only where the question was asked.
     const blocks = post.blocks?.filter(({ type }) => !type.endsWith('actions'));

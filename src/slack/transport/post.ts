@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { audiencesSchema } from '../../runs/run.ts';
 import { jsonOf } from '../../support/json.ts';
 
-const postSchema = z.object({
+const singlePostSchema = z.object({
   /** Queuing the same key twice posts once. */
   key: z.string(),
   /** A channel, or a person for their DM. */
@@ -30,6 +30,12 @@ const postSchema = z.object({
     .optional(),
   /** Who gets it in a DM if the channel refuses it. */
   orTo: z.string().optional(),
+});
+const postSchema = singlePostSchema.extend({
+  /** Queued once Slack has taken this post. */
+  ifSent: z.array(singlePostSchema).optional(),
+  /** Queued once it is certain that this post will not be shown. */
+  ifRefused: z.array(singlePostSchema).optional(),
 });
 export const storedPost = jsonOf(postSchema);
 
