@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Claude } from '../claude/client.ts';
+import type { ClaudeRefusal } from '../claude/refusals.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import type { Profile, Turn } from '../understanding/reading.ts';
 
@@ -77,7 +78,7 @@ export interface Contacts {
 export interface AgentConfig extends Contacts {
   claude?: Claude;
   /** Why Anthropic keeps refusing our requests, if it does. */
-  claudeRefusal?(): Refusal | undefined;
+  claudeRefusal?(): ClaudeRefusal | undefined;
   model: string;
   smallModel: string;
   effort: 'low' | 'medium' | 'high' | 'xhigh' | 'max';

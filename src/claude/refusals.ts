@@ -3,14 +3,14 @@ import type { Claude } from './client.ts';
 /** One refused request may be that request's own fault. */
 const REJECTIONS_IN_A_ROW = 3;
 
-export interface Refusal {
+export interface ClaudeRefusal {
   reason: string;
   remedy: string;
 }
 
 /** The same connection, and a way to ask why Anthropic keeps refusing it, if it does. Only an engineer can mend that. */
-export function watchRefusals(connection: Claude): { claude: Claude; refusal(): Refusal | undefined } {
-  const byModel = new Map<string, Refusal & { rejections: number }>();
+export function watchRefusals(connection: Claude): { claude: Claude; refusal(): ClaudeRefusal | undefined } {
+  const byModel = new Map<string, ClaudeRefusal & { rejections: number }>();
 
   const watch = (claude: Claude): Claude => ({
     ...claude,

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { ClaudeRefusal } from '../claude/refusals.ts';
 import { jsonOf } from '../support/json.ts';
 
 /** A day either way changes which rules are in force, and which text has expired. */
@@ -35,7 +36,7 @@ export const PROBLEMS = {
     name: 'disk',
     text: 'The disk that holds the data folder is full, so questions wait and no model is called. Free some space, and the bot will carry on by itself.',
   }),
-  claudeRefuses: ({ reason, remedy }: Refusal): Problem => ({
+  claudeRefuses: ({ reason, remedy }: ClaudeRefusal): Problem => ({
     name: 'claude',
     text: `Anthropic refuses the bot's requests (${reason}), so it only quotes the policies. ${remedy} A changed setting needs a restart.`,
   }),
