@@ -5,6 +5,7 @@ import { evals } from './evals.ts';
 import { coldAsk, indexing } from './indexing.ts';
 import { interfaces } from './interfaces.ts';
 import { acks, answers, faults, memory } from './load.ts';
+import { upkeep } from './upkeep.ts';
 
 const PARTS: Record<string, () => unknown> = {
   indexing,
@@ -15,6 +16,7 @@ const PARTS: Record<string, () => unknown> = {
   answers,
   memory,
   faults,
+  upkeep,
   designs,
 };
 

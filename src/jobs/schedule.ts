@@ -2,7 +2,7 @@ import cron from 'node-cron';
 import { Background } from '../support/background.ts';
 import { errorFields } from '../support/log.ts';
 import type { JobContext } from './context.ts';
-import { reloadCases, reportUpkeep, tellWhatIsFixed, tidyUp } from './upkeep.ts';
+import { reloadCases, reportUpkeep, scrubNightly, tellWhatIsFixed, tidyUp } from './upkeep.ts';
 import type { Health } from './watch-health.ts';
 import { weeklyReport } from './weekly-report.ts';
 
@@ -28,7 +28,7 @@ const JOBS: ScheduledJob[] = [
   },
   // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
   { name: 'report', when: '* * * * *', atStart: true, run: weeklyReport },
-  { name: 'scrub', when: '43 3 * * *', run: ({ keeper }) => keeper.scrub() },
+  { name: 'scrub', when: '43 3 * * *', run: scrubNightly },
   { name: 'health', when: '* * * * *', run: ({ health }) => health.askSlack() },
 ];
 

@@ -56,3 +56,8 @@ export async function tidyUp({ bot, retentionDays, messenger, keeper, log }: Job
   }
   await keeper.emptyLog();
 }
+
+export async function scrubNightly({ keeper, log }: JobContext): Promise<void> {
+  if (await keeper.scrub()) log.info({}, 'scrub.done');
+  else log.warn({}, 'scrub.unfinished');
+}
