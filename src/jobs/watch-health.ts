@@ -65,7 +65,7 @@ export function watchHealth({ bot, messenger, log }: Pick<JobContext, 'bot' | 'm
       for (const name of told) if (!now.some((problem) => problem.name === name)) told.delete(name);
       for (const { name, text } of lasting.filter((problem) => !told.has(problem.name))) {
         told.add(name);
-        log.error({ problem: name }, 'unhealthy');
+        log.error({ problem: name, ...(name === 'policies' && error ? errorFields(error) : {}) }, 'unhealthy');
         const message = `Something is wrong with me. Please tell whoever runs policybot: ${text}`;
         // With a bad token this could only be posted once it was no longer true.
         if (name !== 'slack') await messenger.tellReviewers(`problem ${name} ${today(bot)}`, message);

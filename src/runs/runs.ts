@@ -97,6 +97,11 @@ export function loadRun(db: Database, id: string): Run | undefined {
 export const runsWithText = (db: Database, ids: string[]): FullRun[] =>
   ids.map((id) => loadRun(db, id)).filter((run): run is FullRun => !!run?.text);
 
+/** For a run whose channel turns out to have gone private before its answer was posted. */
+export function setPrivate(db: Database, id: string): void {
+  db.run("UPDATE runs SET privacy = 'private' WHERE id = ? AND privacy = 'public'", id);
+}
+
 export function setShared(db: Database, id: string, shared: boolean): void {
   db.run("UPDATE runs SET privacy = ? WHERE id = ? AND privacy <> 'public'", shared ? 'shared' : 'private', id);
 }

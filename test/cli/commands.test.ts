@@ -93,7 +93,7 @@ test.each<[string[], Files, string]>([
   ],
   [['serve'], HANDBOOK, 'SLACK_BOT_TOKEN'],
   [['trace', 'nope'], HANDBOOK, 'No run has that id'],
-  [['forget', 'ana'], HANDBOOK, 'not a Slack member id'],
+  [['forget', 'ana'], { 'data/policybot.db': '' }, 'not a Slack member id'],
   [['frobnicate'], HANDBOOK, 'unknown command'],
 ])('bad input %# gets a clear message and no stack trace', async (args, files, message) => {
   const { code, out, err } = await cli(folder(files), args);

@@ -105,12 +105,12 @@ test('a bot whose indexer is upgraded under it logs that it needs a restart', as
   expect(indexesIn(dir)).toHaveLength(1);
 });
 
-test('an unchanged folder is opened without loading a parser', async () => {
+test('an unchanged folder is opened without a parser or a second process', async () => {
   const dir = folder({ ...HANDBOOK, 'policies/catalog.yml': 'travel.md: {countries: GB}' });
-  const parsersLoaded = async () => {
-    const { err } = await cli(dir, ['policies'], { env: { NODE_DEBUG: 'esm' } });
-    return ['yaml', 'markdown-it'].filter((library) => err.includes(`/node_modules/${library}/`));
+  const used = async () => {
+    const { err } = await cli(dir, ['policies'], { env: { NODE_DEBUG: 'esm,child_process' } });
+    return ['/node_modules/yaml/', '/node_modules/markdown-it/', 'bin/worker.js'].filter((part) => err.includes(part));
   };
-  expect(await parsersLoaded()).toEqual(['yaml', 'markdown-it']);
-  expect(await parsersLoaded()).toEqual([]);
+  expect(await used()).toEqual(['bin/worker.js']);
+  expect(await used()).toEqual([]);
 });

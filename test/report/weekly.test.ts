@@ -145,6 +145,7 @@ test.each<[string, Setup['files'], RegExp]>([
 
 test('a run that cannot finish says why, and cannot be accepted', async () => {
   const w = await reporting({ claude: await localClaude(() => fails(401)) });
+  w.allowed.errors = true;
   const text = w.text((await at(w, '2027-01-04T09:00Z'))[0]);
   expect(text).toMatch(/Incomplete[\s\S]*HTTP 401/);
   expect(text).not.toContain('Accept');

@@ -174,6 +174,20 @@ describe('the words of a question', () => {
     expect(bytesIn(join(w.dir, 'data'))).not.toMatch(MARKER);
   });
 
+  test('that was handed over reach no model, as an earlier turn or when reviewers open it', async () => {
+    const claude = await localClaude((request) => cites(request, [{ text: 'It is £55.', quote: '£55' }]));
+    const w = await start({ ...plain, claude });
+    const help = await w.answerTo(() => w.ana.dm('My manager is harassing me at the quokka site.'));
+    await w.answerTo(() => w.ana.dm('Meal cap in London?'));
+    const prompt = await w.answerTo(() => w.ana.react(help, '-1'));
+    await w.after(() => w.ana.click(prompt, 'Share'));
+    await w.home(w.rita);
+    expect(await w.opens(w.rita, w.rita.home, 'Review')).toMatch(MARKER);
+    await w.idle();
+    expect(mainRequests(claude)).not.toEqual([]);
+    expect(JSON.stringify(claude.requests)).not.toMatch(MARKER);
+  });
+
   test("leave no trace of their writer's id or DM once they have expired", async () => {
     const w = await start(plain);
     const answer = await w.answerTo(() => w.ana.dm(ASKED));
@@ -210,6 +224,13 @@ describe('what is waiting to be posted', () => {
     w.allowed.errors = true;
     w.general.shared = true;
     expect((await finish()).map(({ channel }) => channel)).toEqual([w.ana.dmChannel.id]);
+  });
+
+  test('makes its question private if the channel has gone private meanwhile', async () => {
+    const { w, finish } = await heldAnswer();
+    w.general.type = 'group';
+    await finish();
+    expect(w.project.bot.db.column('SELECT privacy FROM runs')).toEqual(['private']);
   });
 
   test('is not shown if its document has been restricted meanwhile', async () => {

@@ -212,7 +212,7 @@ describe('an edited question', () => {
     expect(await w.home(w.rita)).toContain(CARRY_OVER);
     expect(JSON.stringify(w.project.bot.db.all('SELECT * FROM run_questions, run_texts'))).not.toContain('Zanzibar');
     await w.after(() => w.ana.remove(question));
-    expect(w.project.bot.db.column('SELECT asker FROM turns')).toEqual([null, null]);
+    expect(w.project.bot.db.column('SELECT asker FROM turns')).toEqual([]);
   });
 
   test('keeps its flag when the answer stays the same', async () => {

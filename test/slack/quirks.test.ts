@@ -3,7 +3,7 @@ import { movableClocks } from '../clock.ts';
 import { cli, folder, localClaude } from '../harness.ts';
 import { cites, type Request } from '../servers/claude/index.ts';
 import { type Message, manifestGrants } from '../servers/slack/index.ts';
-import { type Workspace, workspace } from './workspace.ts';
+import { emptyWorkspace, type Workspace, workspace } from './workspace.ts';
 
 const CARRY_OVER = 'How much leave can I carry over?';
 const fiveDays = (request: Request) => cites(request, [{ text: 'Up to 5 days.', quote: 'carry over 5 days' }]);
@@ -169,7 +169,7 @@ describe('an error from Slack', () => {
   });
 
   test('is shown by doctor with its request id', async () => {
-    const w = await workspace();
+    const w = await emptyWorkspace();
     w.slack.fail('auth.test', { error: 'token_revoked' });
     const { out } = await cli(w.dir, ['doctor'], { env: w.env });
     expect(out).toContain(`(token_revoked, request ${w.slack.calls.find((call) => call.fault)!.requestId})`);

@@ -16,7 +16,7 @@ export class Clearance {
   readonly #db: Database;
   readonly #api: SlackApi;
   readonly #mayRead?: MayRead;
-  readonly #foundOurs = new Map<string, { at: number; upToPost: number }>();
+  readonly #foundOurs = new Map<string, { at: number; upToPost: number; isPrivate: boolean }>();
 
   constructor(db: Database, api: SlackApi, mayRead?: MayRead) {
     this.#db = db;
@@ -33,8 +33,13 @@ export class Clearance {
     const look = { at: performance.now(), upToPost: this.#db.value<number>('SELECT max(id) FROM outbox') ?? 0 };
     const info = (await this.#api.client.conversations.info({ channel })).channel;
     if (!info || info.is_ext_shared || info.is_pending_ext_shared) return true;
-    this.#foundOurs.set(channel, look);
+    this.#foundOurs.set(channel, { ...look, isPrivate: !!info.is_private });
     return false;
+  }
+
+  /** As the last look found it, which is later than the one that the question was recorded by. */
+  isPrivate(channel: string): boolean {
+    return !!this.#foundOurs.get(channel)?.isPrivate;
   }
 
   /** After a failed send, the retry looks again. */

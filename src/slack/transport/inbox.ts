@@ -133,9 +133,9 @@ export class Inbox<Job> {
     return !!this.#db.value('SELECT 1 FROM inbox WHERE key = ?', storedKey(key));
   }
 
-  /** The lane of what was stored under this key. */
+  /** The lane of the job with this key, while it waits. */
   laneOf(key: string): string | undefined {
-    return this.#db.value('SELECT lane FROM inbox WHERE key = ?', key);
+    return this.#db.value('SELECT lane FROM inbox WHERE key = ? AND job IS NOT NULL', storedKey(key));
   }
 
   /** Takes up what an earlier process left. */

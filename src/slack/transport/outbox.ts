@@ -1,4 +1,5 @@
 import { recordAnswerMessage } from '../../conversations/threads.ts';
+import { setPrivate } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
 import { DAY_MS } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
@@ -152,6 +153,7 @@ export class Outbox {
         return rewrite({ ...post, text: NO_LONGER_OPEN, blocks: undefined, drawsOn: undefined });
       if (!post.removes && (await this.#clearance.isShared(post, row.id)))
         return this.#refused(post, { slack: 'shared_channel' });
+      if (post.runId && this.#clearance.isPrivate(post.channel)) setPrivate(this.#db, post.runId);
       return { ts: await this.#deliver(post, row) };
     } catch (error) {
       this.#clearance.forget(post.channel);

@@ -20,7 +20,7 @@ export function drop(messages: Message[], message: Message): void {
 export class Channel {
   readonly id: string;
   readonly name: string;
-  readonly type: 'channel' | 'group' | 'im' | 'mpim';
+  type: 'channel' | 'group' | 'im' | 'mpim';
   readonly members = new Set<string>();
   /** Shared with another organisation through Slack Connect. */
   shared = false;
