@@ -11,12 +11,13 @@ import { handbook, questions } from './corpus.ts';
 import { launch, type Running } from './launch.ts';
 import { benchProject, MAIN, ms, printTable, scratch } from './tools.ts';
 
+const realNow = Date.now;
 const RUNS = 1_100_000;
 /** One day more than is kept, so that the bot has text to expire when it starts. */
 const DAYS_OF_TEXT = 91;
 const EVENT_EVERY_MS = 50;
 /** From the bot's start to its nightly scrub. */
-const SCRUB_AFTER_MS = 45_000;
+const SCRUB_AFTER_MS = 30_000;
 
 /** A data folder after a year of 3,000 questions a day from 1,000 people. */
 async function yearOfUse(): Promise<string> {
@@ -44,10 +45,11 @@ async function yearOfUse(): Promise<string> {
   return dataDir;
 }
 
-/** Sets the bot's clock to just before the nearest 03:43. */
+/** Sets our clock, by which Slack signs, to just before the nearest 03:43. Returns the Node option that sets the bot's. */
 function clockBeforeScrub(): string {
   const ahead = (Date.UTC(1970, 0, 1, 3, 43) - SCRUB_AFTER_MS - Date.now()) % DAY_MS;
   const shift = ahead < -DAY_MS / 2 ? ahead + DAY_MS : ahead;
+  Date.now = () => realNow() + shift;
   const code = `const Real = Date;
     globalThis.Date = class extends Real {
       constructor(...given) { super(...(given.length ? given : [Real.now() + ${shift}])); }
@@ -64,7 +66,9 @@ async function acksDuring({ ask }: Running, work: Promise<unknown>) {
   do deliveries.push(ask());
   while (!(await Promise.race([done, setTimeout(EVENT_EVERY_MS)])));
   const seconds = (performance.now() - started) / 1000;
-  const times = (await Promise.all(deliveries)).map(({ acked, ms }) => (acked ? ms : Number.POSITIVE_INFINITY));
+  const results = await Promise.all(deliveries);
+  if (results.some(({ acked }) => !acked)) throw new Error('An event got no ack.');
+  const times = results.map((delivery) => delivery.ms);
   return [`${seconds.toFixed(0)} s`, times.length, ms(times, 0.99), ms(times, 1)];
 }
 
@@ -98,5 +102,6 @@ export async function upkeep(): Promise<void> {
   const rows = [];
   for (const [name, start] of Object.entries(chores)) rows.push([name, ...(await acksDuring(running, start()))]);
   await running.stop();
+  Date.now = realNow;
   printTable(`Acks after a year (${gigabytes.toFixed(1)} GB)`, ['During', 'Took', 'Events', 'p99', 'Slowest'], rows);
 }
