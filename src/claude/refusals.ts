@@ -4,6 +4,7 @@ import type { Claude } from './client.ts';
 const REJECTIONS_IN_A_ROW = 3;
 
 export interface ClaudeRefusal {
+  model: string;
   reason: string;
   remedy: string;
 }
@@ -15,6 +16,13 @@ export function watchRefusals(connection: Claude): { claude: Claude; refusal(): 
   const watch = (claude: Claude): Claude => ({
     ...claude,
     chargedTo: (budget) => watch(claude.chargedTo(budget)),
+    async describeModel(model) {
+      const result = await claude.describeModel(model);
+      // This free request proves the key, but says nothing of its permissions, credit or limits.
+      for (const refusal of result.ok ? byModel.values() : [])
+        if (refusal.reason.startsWith('HTTP 401')) byModel.delete(refusal.model);
+      return result;
+    },
     async call(request, options) {
       const result = await claude.call(request, options);
       if (result.ok) byModel.delete(request.model);
@@ -22,7 +30,7 @@ export function watchRefusals(connection: Claude): { claude: Claude; refusal(): 
         const soFar = byModel.get(request.model)?.rejections ?? 0;
         const rejections = result.failure === 'account' ? REJECTIONS_IN_A_ROW : soFar + 1;
         const remedy = result.remedy ?? 'Run "policybot doctor", and check the models in policybot.yml.';
-        byModel.set(request.model, { rejections, reason: result.detail, remedy });
+        byModel.set(request.model, { rejections, model: request.model, reason: result.detail, remedy });
       }
       return result;
     },

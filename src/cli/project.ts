@@ -8,6 +8,7 @@ import type { Bot } from '../conversations/bot.ts';
 import { today } from '../conversations/bot.ts';
 import { reviewerIn, type Viewer } from '../conversations/visibility.ts';
 import type { EvalOptions } from '../evals/runner.ts';
+import { refuseIfRescued } from '../jobs/health.ts';
 import { addedTerms } from '../policies/company-terms.ts';
 import { type IndexLocation, openIndex } from '../policies/indexing/index-file.ts';
 import { refreshLibrary } from '../policies/indexing/watch.ts';
@@ -68,6 +69,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     policiesDir: options.policies ?? join(dir, 'policies'),
     dataDir: options.data ?? join(dir, 'data'),
   };
+  refuseIfRescued(location.dataDir);
   if (options.needsDatabase && !existsSync(databasePath(location.dataDir))) {
     throw new InputError(
       `There is no database at ${databasePath(location.dataDir)}. Run this in policybot's folder, or name its data folder with --data.`,
@@ -81,7 +83,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
     audiences,
     handbookUrl: settings.handbook_url,
     companyTerms,
-    rememberRestrictions: (documents) => rememberRestrictions(db, resolve(location.policiesDir), documents),
+    rememberRestrictions: (...found) => rememberRestrictions(db, resolve(location.policiesDir), ...found),
   });
 
   const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_WORKSPACE_ID: workspaceId, ANTHROPIC_BASE_URL: baseURL } = environment;

@@ -1,7 +1,9 @@
-import { mkdirSync, readFileSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { ClaudeRefusal } from '../claude/refusals.ts';
+import { databasePath } from '../store/open.ts';
+import { InputError } from '../support/errors.ts';
 import { jsonOf } from '../support/json.ts';
 
 /** A day either way changes which rules are in force, and which text has expired. */
@@ -9,6 +11,9 @@ const CLOCK_TOLERANCE_MS = 12 * 3_600_000;
 const LEAST_FREE_BYTES = 20 * 2 ** 20;
 /** A bot that has stopped writing its problems down is no longer there to have them. */
 const FILE_FRESH_MS = 2 * 60_000;
+
+/** Where a bot saves what it holds if its database is deleted under it. */
+export const RESCUED = 'policybot-rescued.db';
 
 const problemSchema = z.object({
   name: z.enum(['policies', 'data', 'disk', 'claude', 'slack', 'clock']),
@@ -28,9 +33,9 @@ export const PROBLEMS = {
     name: 'policies',
     text: 'No policy can be used, so no question can be answered. Put the files back in the policy folder, or see what "policybot policies" says of them.',
   }),
-  dataDeleted: (copy: string): Problem => ({
+  dataDeleted: (): Problem => ({
     name: 'data',
-    text: `The database was deleted while the bot was running, and what it stores now will be lost. Stop the bot, rename ${copy} in the data folder to policybot.db or restore a backup, and start it again.`,
+    text: `The database was deleted while the bot was running, and what it stores now will be lost. Stop the bot, rename ${RESCUED} in the data folder to policybot.db, and start it again. To restore a backup or start afresh instead, delete that file.`,
   }),
   diskFull: (): Problem => ({
     name: 'disk',
@@ -45,6 +50,12 @@ export const PROBLEMS = {
     text: `Slack refuses SLACK_BOT_TOKEN (${reason}), so answers are waiting. Reinstall the app, copy its new token to .env, and restart the bot.`,
   }),
 };
+
+/** A new, empty database would know of no restriction, and of nobody to forget. */
+export function refuseIfRescued(dataDir: string): void {
+  if (!existsSync(databasePath(dataDir)) && existsSync(join(dataDir, RESCUED)))
+    throw new InputError(PROBLEMS.dataDeleted().text);
+}
 
 export function clockProblem(ours: number, slacks: number | undefined): Problem[] {
   if (slacks === undefined || Math.abs(ours - slacks) < CLOCK_TOLERANCE_MS) return [];

@@ -29,7 +29,7 @@ const JOBS: ScheduledJob[] = [
   // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
   { name: 'report', when: '* * * * *', atStart: true, run: weeklyReport },
   { name: 'scrub', when: '43 3 * * *', run: scrubNightly },
-  { name: 'health', when: '* * * * *', run: ({ health }) => health.askSlack() },
+  { name: 'health', when: '* * * * *', run: ({ health }) => health.askServices() },
 ];
 
 /** Keeps the index up to date until the signal is aborted, calling back after each look at the policies. */
@@ -65,7 +65,7 @@ export function startJobs(parts: Omit<JobContext, 'signal'> & { health: Health }
     /** Does now what is done at the start. */
     async runNow(): Promise<void> {
       await Promise.all(first.map(({ name }) => background.idle(name)));
-      await Promise.all([...first.map(start), health.askSlack()]);
+      await Promise.all([...first.map(start), health.askServices()]);
       await afterLook();
     },
     /** Starts nothing more, and resolves when the work in hand has ended. */

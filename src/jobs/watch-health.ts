@@ -6,9 +6,7 @@ import { InputError } from '../support/errors.ts';
 import { once } from '../support/lists.ts';
 import { errorFields } from '../support/log.ts';
 import type { JobContext } from './context.ts';
-import { clockProblem, PROBLEMS, type Problem, writeProblems } from './health.ts';
-
-const RESCUED = 'policybot-rescued.db';
+import { clockProblem, PROBLEMS, type Problem, RESCUED, writeProblems } from './health.ts';
 
 /** Keeps the list of what is wrong with a serving bot, and tells reviewers of each thing once. */
 export function watchHealth({ bot, messenger, log }: Pick<JobContext, 'bot' | 'messenger' | 'log'>) {
@@ -18,6 +16,8 @@ export function watchHealth({ bot, messenger, log }: Pick<JobContext, 'bot' | 'm
   let fromSlack: Problem[] = [];
   let before: Problem[] = [];
   const told = new Set<Problem['name']>();
+  /** A second outage is news, and the same one after a restart is not. */
+  const outages = new Map<Problem['name'], number>();
 
   /** A deleted file can still be read for as long as we hold it open. */
   const rescue = once(() => {
@@ -39,7 +39,7 @@ export function watchHealth({ bot, messenger, log }: Pick<JobContext, 'bot' | 'm
   function problems(): Problem[] {
     const claudeRefusal = config.claudeRefusal?.();
     return [
-      ...(db.isOnDisk ? [] : [PROBLEMS.dataDeleted(RESCUED)]),
+      ...(db.isOnDisk ? [] : [PROBLEMS.dataDeleted()]),
       ...(db.canWrite() ? [] : [PROBLEMS.diskFull()]),
       ...policyProblems(),
       ...(claudeRefusal ? [PROBLEMS.claudeRefuses(claudeRefusal)] : []),
@@ -49,9 +49,12 @@ export function watchHealth({ bot, messenger, log }: Pick<JobContext, 'bot' | 'm
 
   return {
     problems,
-    async askSlack(): Promise<void> {
-      const { time, refusal } = await messenger.askSlack();
-      fromSlack = refusal ? [PROBLEMS.slackRefuses(refusal)] : clockProblem(bot.now(), time);
+    async askServices(): Promise<void> {
+      // A key that works again need not wait for a question to show it.
+      const refusal = config.claudeRefusal?.();
+      if (refusal) await config.claude?.describeModel(refusal.model);
+      const { time, refusal: badToken } = await messenger.askSlack();
+      fromSlack = badToken ? [PROBLEMS.slackRefuses(badToken)] : clockProblem(bot.now(), time);
     },
     /** Called after each look at the policies, with what that threw. */
     async check(error: unknown): Promise<void> {
@@ -65,10 +68,12 @@ export function watchHealth({ bot, messenger, log }: Pick<JobContext, 'bot' | 'm
       for (const name of told) if (!now.some((problem) => problem.name === name)) told.delete(name);
       for (const { name, text } of lasting.filter((problem) => !told.has(problem.name))) {
         told.add(name);
+        outages.set(name, (outages.get(name) ?? 0) + 1);
         log.error({ problem: name, ...(name === 'policies' && error ? errorFields(error) : {}) }, 'unhealthy');
         const message = `Something is wrong with me. Please tell whoever runs policybot: ${text}`;
         // With a bad token this could only be posted once it was no longer true.
-        if (name !== 'slack') await messenger.tellReviewers(`problem ${name} ${today(bot)}`, message);
+        if (name !== 'slack')
+          await messenger.tellReviewers(`problem ${name} ${today(bot)} ${outages.get(name)}`, message);
       }
     },
     stop: () => writeProblems(dataDir, []),

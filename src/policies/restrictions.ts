@@ -2,8 +2,9 @@ import * as z from 'zod';
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { jsonOf } from '../support/json.ts';
-import { groupBy } from '../support/lists.ts';
+import { groupBy, once } from '../support/lists.ts';
 import { namesOf } from './paths.ts';
+import { drawsOn, sentencesIn } from './resemblance.ts';
 import type { PolicyDocument } from './types.ts';
 
 // The index is a cache of what the files say now. This is the memory of what they have said, so that a restriction
@@ -22,6 +23,7 @@ interface Known {
   title: string;
   /** JSON. The last restriction that it was seen with, until `audience: everyone` lifts that. */
   audience: string | null;
+  sketch: string;
 }
 
 const keyOf = ({ id, path }: Pick<Known, 'id' | 'path'>) => `${id}\n${path}`;
@@ -38,12 +40,13 @@ function lostRestriction(
   own: Known | undefined,
   restricted: Known[],
   isGone: (row: Known) => boolean,
+  hasWordsOf: (row: Known) => boolean,
 ) {
   if (own?.content === document.content || own?.audience) return own.audience;
   const title = own || !restricted.length ? undefined : fingerprint(document.title);
   const replaced = document.supersedes.flatMap((name) => namesOf({ id: name, path: name }));
   const isOrigin = (row: Known) => {
-    if (row.content === document.content) return true;
+    if (row.content === document.content || hasWordsOf(row)) return true;
     if (own) return false;
     const isSuccessor = row.id === document.id || namesOf(row).some((name) => replaced.includes(name));
     return isSuccessor || row.path === document.path || (row.title === title && isGone(row));
@@ -52,14 +55,14 @@ function lostRestriction(
 }
 
 /** What to remember of one document, and of the names that it has had, so that what drew on those follows it. */
-function rowsFor(document: PolicyDocument, audience: string | null, gone: Known[]): Known[] {
+function rowsFor(document: PolicyDocument, sketch: string, audience: string | null, gone: Known[]): Known[] {
   const { id, path, content, isOpenOnPurpose } = document;
   const title = fingerprint(document.title);
   // A shared title is reason enough to close, but not to open.
   const isOldName = (row: Known) =>
     row.id === id || row.path === path || row.content === content || (!!audience && row.title === title);
   const oldNames = audience || isOpenOnPurpose ? gone.filter(isOldName) : [];
-  return [{ id, path, content, title }, ...oldNames].map((row) => ({ ...row, audience }));
+  return [{ id, path, content, title, sketch }, ...oldNames].map((row) => ({ ...row, audience }));
 }
 
 /** From now on, trying a copy of the policies on this data neither restricts nor opens what employees are served. */
@@ -71,24 +74,38 @@ export function markAsServed(db: Database, folder: string): void {
  * Notes each document's restriction, and returns the documents that must be withheld because theirs has vanished,
  * each with the audience that it had.
  */
-export function rememberRestrictions(db: Database, folder: string, documents: PolicyDocument[]) {
+export function rememberRestrictions(
+  db: Database,
+  folder: string,
+  documents: PolicyDocument[],
+  sketchOf: (document: PolicyDocument) => string,
+) {
   const known = new Map(db.all<Known>('SELECT * FROM known_documents').map((row) => [keyOf(row), row]));
   const present = new Set(documents.map(keyOf));
   const isGone = (row: Known) => !present.has(keyOf(row));
   const restricted = [...known.values()].filter(({ audience }) => audience);
   const gone = [...known.values()].filter(isGone);
-  const unmarked = documents.filter((document) => !restrictionOf(document) && !document.isOpenOnPurpose);
+  const isOpened = (document: PolicyDocument) =>
+    document.isOpenOnPurpose || (document.isInOpenFolder && known.get(keyOf(document))?.audience);
+  const unmarked = documents.filter((document) => !restrictionOf(document) && !isOpened(document));
+  const common = once(
+    () => new Set([...known.values()].flatMap((row) => (row.audience ? [] : sentencesIn(row.sketch)))),
+  );
 
   const lost = new Map<PolicyDocument, string>();
+  /** Withheld, but not noted, so that each load decides afresh. */
+  const waiting = new Map<PolicyDocument, string>();
   for (const document of unmarked) {
-    const audience = lostRestriction(document, known.get(keyOf(document)), restricted, isGone);
-    if (audience) lost.set(document, audience);
+    const sentences = once(() => new Set(sentencesIn(sketchOf(document))));
+    const hasWordsOf = (row: Known) => drawsOn(sentences(), row.sketch, common);
+    const audience = lostRestriction(document, known.get(keyOf(document)), restricted, isGone, hasWordsOf);
+    // Noted as restricted in an open folder, it would be opened at the next load.
+    if (audience) (document.isInOpenFolder ? waiting : lost).set(document, audience);
   }
 
   // A catalogue can restrict a whole folder. While that is in doubt, what is new there waits, and is not noted as open.
   const inDoubt = new Map([...lost].map(([{ path }, audience]) => [topFolderOf(path), audience]));
   inDoubt.delete(undefined);
-  const waiting = new Map<PolicyDocument, string>();
   for (const document of unmarked) {
     const audience = inDoubt.get(topFolderOf(document.path));
     if (audience && !known.has(keyOf(document)) && !lost.has(document)) waiting.set(document, audience);
@@ -102,11 +119,11 @@ export function rememberRestrictions(db: Database, folder: string, documents: Po
     .filter((document) => !waiting.has(document))
     .map((document) => ({ document, audience: restrictionOf(document) ?? lost.get(document) ?? null }))
     .filter(({ document, audience }) => audience || document.isOpenOnPurpose || !isAsKnown({ ...document, audience }))
-    .flatMap(({ document, audience }) => rowsFor(document, audience, gone))
+    .flatMap(({ document, audience }) => rowsFor(document, sketchOf(document), audience, gone))
     .filter((row) => !isAsKnown(row));
   if (changed.length && (db.value('SELECT path FROM served_folder') ?? folder) === folder) {
-    const sql = `INSERT OR REPLACE INTO known_documents (id, path, content, title, audience)
-                 VALUES (@id, @path, @content, @title, @audience)`;
+    const sql = `INSERT OR REPLACE INTO known_documents (id, path, content, title, audience, sketch)
+                 VALUES (@id, @path, @content, @title, @audience, @sketch)`;
     // The serving bot keeps withholding on a full disk, and notes it at the next change.
     if (db.canWrite()) db.writeDurably(() => changed.map((row) => db.run(sql, row)));
   }

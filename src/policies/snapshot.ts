@@ -32,7 +32,10 @@ export interface DocumentRules {
   /** Where the folder is published, for documents with no `url` of their own. */
   handbookUrl?: string;
   /** Notes what is restricted, and returns each document whose restriction has vanished, with that audience. */
-  rememberRestrictions(documents: PolicyDocument[]): Map<PolicyDocument, string[]>;
+  rememberRestrictions(
+    documents: PolicyDocument[],
+    sketchOf: (document: PolicyDocument) => string,
+  ): Map<PolicyDocument, string[]>;
 }
 
 export type Snapshot = ReturnType<typeof loadSnapshot>;
@@ -64,7 +67,12 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     'SELECT path, problem, document, first_passage, lengths FROM files ORDER BY path, rowid',
   );
   const described = rows.map(({ document }) => (document === null ? undefined : storedDocument.parse(document)));
-  const lost = rules.rememberRestrictions(described.filter((document): document is PolicyDocument => !!document?.hash));
+  const sketchOf = ({ path }: PolicyDocument) =>
+    index.value<string>('SELECT sketch FROM files WHERE path = ? ORDER BY rowid', path) ?? '';
+  const lost = rules.rememberRestrictions(
+    described.filter((document): document is PolicyDocument => !!document?.hash),
+    sketchOf,
+  );
   for (const [position, row] of rows.entries()) {
     const document = described[position];
     const isPathTaken = rows[position - 1]?.path === row.path;

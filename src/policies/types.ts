@@ -20,6 +20,8 @@ export const policyDocumentSchema = z.object({
   supersedes: names,
   /** It says `audience: everyone`, which lifts a restriction that it once had. */
   isOpenOnPurpose: z.boolean().optional(),
+  /** Only its folder says so. That opens what was restricted there, but not what arrives or is marked. */
+  isInOpenFolder: z.boolean().optional(),
   /** Such as `draft: true`. With no audience, this withholds the document. */
   mark: z.object({ written: z.string(), isConfidential: z.boolean() }).optional(),
   /** Of the file and its metadata. */

@@ -145,7 +145,7 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
     sql: `
       CREATE TABLE known_documents (
         id TEXT NOT NULL, path TEXT NOT NULL, content TEXT NOT NULL, title TEXT NOT NULL, audience TEXT,
-        UNIQUE (id, path)
+        sketch TEXT NOT NULL, UNIQUE (id, path)
       );
       CREATE TABLE served_folder (only INTEGER PRIMARY KEY, path TEXT NOT NULL);
       CREATE INDEX known_restrictions ON known_documents (id) WHERE audience IS NOT NULL;

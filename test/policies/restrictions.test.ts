@@ -1,4 +1,4 @@
-import { cpSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, cpSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { EVERYONE, mayView, reviewerIn } from '../../src/conversations/visibility.ts';
@@ -41,6 +41,18 @@ describe('a restriction that merely vanishes withholds the document', () => {
         writeFiles(dir, { 'policies/grades.md': `${BANDS} Ask HR.`, 'policies/catalog.yml': '' });
       },
     ],
+    [
+      'it is saved under another name, with a new figure',
+      ({ dir }) => writeFiles(dir, { 'policies/2027.md': BANDS.replace('is', 'is 5') }),
+    ],
+    ['it is pasted into an open file', ({ at }) => appendFileSync(at('travel.md'), `\n\n${BANDS}`)],
+    [
+      'it is moved into a folder that is open',
+      ({ dir, at }) => {
+        writeFiles(dir, { 'policies/pub/a.md': 'Lunch.', 'policies/catalog.yml': 'pub:\n  audience: everyone\n' });
+        renameSync(at('pay/bands.md'), at('pub/bands.md'));
+      },
+    ],
     ['it is copied over an open file', ({ at }) => cpSync(at('pay/bands.md'), at('travel.md'))],
     [
       'a new version does not say who may read it',
@@ -74,6 +86,13 @@ describe('a restriction that merely vanishes withholds the document', () => {
     expect(seen).toEqual([false, false, true, true]);
   });
 
+  test('until the entry that restricted its folder says "everyone"', async () => {
+    const { dir, isQuoted } = await indexed({ 'policies/pay/bands.md': BANDS, 'policies/catalog.yml': CATALOG });
+    await isQuoted();
+    writeFiles(dir, { 'policies/catalog.yml': CATALOG.replace('managers', 'everyone') });
+    expect([await isQuoted(), await isQuoted()]).toEqual([true, true]);
+  });
+
   test('and its audience has it back when the catalogue returns', async () => {
     const { dir, at, isQuoted, ask } = await indexed({
       'policies/pay/bands.md': BANDS,
@@ -96,16 +115,55 @@ test('a catalogue that is a broken link withholds even what was never indexed', 
   expect((await cli(dir, ['ask', 'top salary band?'])).out).not.toContain('quokka');
 });
 
-test.each(['draft: true', 'Confidential: yes', 'visibility: private', 'status: Draft', 'published: false'])(
-  'a page marked "%s" is withheld and named, unless it has an audience',
-  async (mark) => {
-    const { dir, bot, isQuoted } = await indexed({ 'policies/bands.md': headed(mark) });
-    expect(await isQuoted()).toBe(false);
-    expect(bot.library.skipped).toEqual([{ path: 'bands.md', reason: expect.stringContaining('it is marked') }]);
-    writeFiles(dir, { 'policies/bands.md': headed(`${mark}\naudience: everyone`) });
-    expect(await isQuoted()).toBe(true);
-  },
+test.each([
+  'draft: true',
+  'Confidential: yes',
+  'visibility: private',
+  'status: DRAFT - do not share',
+  'sensitivity: Highly Confidential',
+  'tags: [pay, confidential]',
+  'published: false',
+])('a page marked "%s" is withheld and named, unless it has an audience', async (mark) => {
+  const { dir, bot, isQuoted } = await indexed({ 'policies/bands.md': headed(mark) });
+  expect(await isQuoted()).toBe(false);
+  expect(bot.library.skipped).toEqual([{ path: 'bands.md', reason: expect.stringContaining('it is marked') }]);
+  writeFiles(dir, { 'policies/bands.md': headed(`${mark}\naudience: everyone`) });
+  expect(await isQuoted()).toBe(true);
+});
+
+test.each(['tags: [private healthcare]', 'classification: non-confidential', 'classification: Unrestricted'])(
+  '"%s" is no such mark',
+  async (line) => expect(await (await indexed({ 'policies/bands.md': headed(line) })).isQuoted()).toBe(true),
 );
+
+test('an open folder does not open a page that is marked', async () => {
+  const files = {
+    'policies/pub/bands.md': headed('confidential: true'),
+    'policies/catalog.yml': 'pub: {audience: everyone}',
+  };
+  const { isQuoted } = await indexed(files);
+  expect([await isQuoted(), await isQuoted()]).toEqual([false, false]);
+});
+
+test('a part that is split off is withheld, and a new page with the same footer is not', async () => {
+  const footer = 'Questions go to the People team. This page is reviewed each year.';
+  const secret = [
+    'Bonuses are set by the board.',
+    'Leavers lose their unvested options.',
+    'Nobody is told of this list.',
+  ];
+  const { dir, bot, isQuoted } = await indexed({
+    'policies/bands.md': `${headed('audience: managers')} ${secret.join(' ')} ${footer}`,
+    'policies/gym.md': `# Gym\nThe gym is free for all staff. ${footer}`,
+  });
+  await isQuoted();
+  writeFiles(dir, {
+    'policies/part.md': `# Part\n${secret[0]}`,
+    'policies/pool.md': `# Pool\nThe pool is open on weekdays. ${footer}`,
+  });
+  await isQuoted();
+  expect(bot.library.skipped.map(({ path }) => path)).toEqual(['part.md']);
+});
 
 test('a draft that is finished is served, and a page that was confidential is not', async () => {
   for (const [mark, isServed] of [

@@ -25,7 +25,7 @@ import {
   startCommand,
   writeFiles,
 } from '../harness.ts';
-import { cites, fails, hangs, type Request } from '../servers/claude/index.ts';
+import { cites, hangs, type Request } from '../servers/claude/index.ts';
 import { emptyWorkspace, type Workspace, workspace } from './workspace.ts';
 
 const DAY_MS = 86_400_000;
@@ -46,10 +46,8 @@ async function expectProblem(w: Workspace, words: string) {
   const problem = problems.find((text) => text.includes(words));
   expect(status).toBe(503);
   expect(w.text(alerts()[0])).toContain(problem);
-  expect(await cli(w.dir, ['doctor'], { env: w.env })).toMatchObject({
-    code: 2,
-    out: expect.stringContaining(problem!),
-  });
+  const { code, out, err } = await cli(w.dir, ['doctor'], { env: w.env });
+  expect([code, out + err]).toEqual([2, expect.stringContaining(problem!)]);
   await w.chores();
   expect(alerts()).toHaveLength(1);
 }
@@ -63,12 +61,15 @@ async function unwell(setup: Parameters<typeof workspace>[0] = {}) {
 const recovers = (w: Workspace) => w.slack.until(async () => (await healthOf(w)).status === 200, WAIT_MS);
 
 describe('a broken bot says so', () => {
-  test('when the policy folder is gone, and is well again once it is back', async () => {
+  test('when the policy folder is gone, is well again once it is back, and tells of a second outage', async () => {
     const w = await unwell();
     renameSync(join(w.dir, 'policies'), join(w.dir, 'away'));
     await expectProblem(w, 'There is no policy folder');
     renameSync(join(w.dir, 'away'), join(w.dir, 'policies'));
     await recovers(w);
+    await w.chores();
+    renameSync(join(w.dir, 'policies'), join(w.dir, 'away'));
+    await w.slack.until(() => w.slack.botMessages(w.review).length === 2, WAIT_MS);
   });
 
   test('when the policy folder is empty', async () => {
@@ -82,18 +83,22 @@ describe('a broken bot says so', () => {
     await w.answerTo(() => w.ana.mention(w.general, CARRY_OVER));
     rmSync(join(w.dir, 'data'), { recursive: true });
     await expectProblem(w, 'was deleted while the bot was running');
+    expect((await cli(w.dir, ['forget', w.ana.id])).code).toBe(2);
     mkdirSync(join(w.dir, 'restored'));
     renameSync(join(w.dir, 'data/policybot-rescued.db'), join(w.dir, 'restored/policybot.db'));
     expect((await cli(w.dir, ['trace', '--data', 'restored'])).out).toContain(CARRY_OVER);
   });
 
-  test("when Claude's key is revoked, until a call works again", async () => {
-    const claude = await localClaude(() => fails(401));
+  test("when Claude's key is revoked, until it works again", async () => {
+    const claude = await localClaude(fiveDays);
     const w = await unwell({ claude });
+    const { apiKey } = claude;
+    claude.apiKey = 'another';
     await w.after(() => w.ana.dm(CARRY_OVER));
     await expectProblem(w, 'Anthropic refuses');
-    claude.respondWith(fiveDays);
-    await w.after(() => w.ana.dm(CARRY_OVER));
+    claude.apiKey = apiKey;
+    claude.refusals.length = 0;
+    await w.chores();
     await recovers(w);
   });
 

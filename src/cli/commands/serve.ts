@@ -60,7 +60,7 @@ export async function startServing(project: Project, log: Log, grace = WHILE_SER
     const slack = await createSlackApp({ bot, log, keeper, transport, whatIsWrong, settings: slackSettings(settings) });
     const { review, messenger } = slack;
     const health = watchHealth({ bot, messenger, log });
-    await health.askSlack();
+    await health.askServices();
     await reloadCases({ review, evalsDir, log });
     const port = await slack.start();
     const jobs = startJobs(

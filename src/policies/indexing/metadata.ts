@@ -90,8 +90,13 @@ export function fieldsOf(value: unknown, what: string): Fields {
   return fields;
 }
 
+/** Set on the metadata that a whole folder has. As a symbol, it is no part of a document's hash. */
+export const FOR_FOLDER = Symbol('for a folder');
+
 const YES = /^(true|yes|on|1)$/i;
-const CLOSED = /^(private|confidential|restricted|secret|hidden)$/i;
+const CLOSED = /(?<!\b(?:not|non)[ -])\b(private|confidential|restricted|secret|hidden)\b/i;
+/** A tag can also be a topic, as in "private healthcare". */
+const CLOSED_TAG = /(^|,)((strictly|highly) )?confidential(,|$)/i;
 
 /** How site generators and wikis say that a page is not for everyone. */
 const MARKS: [key: string, value: RegExp, isConfidential: boolean][] = [
@@ -100,9 +105,13 @@ const MARKS: [key: string, value: RegExp, isConfidential: boolean][] = [
   ['restricted', YES, true],
   ['visibility', CLOSED, true],
   ['classification', CLOSED, true],
+  ['sensitivity', CLOSED, true],
+  ['confidentiality', CLOSED, true],
   ['access', CLOSED, true],
+  ['status', CLOSED, true],
+  ['tags', CLOSED_TAG, true],
   ['draft', YES, false],
-  ['status', /^draft$/i, false],
+  ['status', /\bdraft\b/i, false],
   ['published', /^(false|no|off|0)$/i, false],
 ];
 
@@ -115,7 +124,9 @@ function markIn(layers: Fields[]): PolicyDocument['mark'] {
 }
 
 /** Later layers win, except that none can lift an earlier layer's audience. */
-export function mergeMetadata(layers: Fields[]): Metadata & Pick<PolicyDocument, 'isOpenOnPurpose' | 'mark'> {
+export function mergeMetadata(
+  layers: Fields[],
+): Metadata & Pick<PolicyDocument, 'isOpenOnPurpose' | 'isInOpenFolder' | 'mark'> {
   const read = (fields: Fields) => {
     const parsed = metadataSchema.safeParse(fields);
     if (!parsed.success) throw new BadMetadata(`its metadata is wrong: ${describeIssues(parsed.error)}`);
@@ -128,11 +139,13 @@ export function mergeMetadata(layers: Fields[]): Metadata & Pick<PolicyDocument,
   if (metadata.effective && metadata.expires && metadata.expires < metadata.effective) {
     throw new BadMetadata('it expires before it takes effect');
   }
-  const namesAudience = layers.some((fields) => 'audience' in fields);
+  const naming = layers.filter((fields) => 'audience' in fields);
+  const isOpenOnPurpose = !audience.length && naming.some((fields) => !(FOR_FOLDER in fields));
   return {
     ...metadata,
-    isOpenOnPurpose: (namesAudience && !audience.length) || undefined,
-    mark: namesAudience ? undefined : markIn(layers),
+    isOpenOnPurpose: isOpenOnPurpose || undefined,
+    isInOpenFolder: (!audience.length && !isOpenOnPurpose && naming.length > 0) || undefined,
+    mark: audience.length || isOpenOnPurpose ? undefined : markIn(layers),
   };
 }
 

@@ -17,7 +17,7 @@ export const TABLES = `
   CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, skipped TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS files (
     path TEXT NOT NULL, source TEXT NOT NULL, stamp TEXT NOT NULL, problem TEXT, document TEXT,
-    first_passage INTEGER NOT NULL, lengths TEXT NOT NULL,
+    first_passage INTEGER NOT NULL, lengths TEXT NOT NULL, sketch TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (source, path)
   );
   CREATE INDEX IF NOT EXISTS files_by_path ON files (path);

@@ -1,6 +1,7 @@
 import type { Database } from '../../store/database.ts';
 import { unique } from '../../support/lists.ts';
 import { withoutExtension } from '../paths.ts';
+import { sketchOf } from '../resemblance.ts';
 import { termsOfWords, wordsOf } from '../search/terms.ts';
 import type { PolicyDocument, SkippedFile } from '../types.ts';
 import type { ParsedFile } from './parse-file.ts';
@@ -82,10 +83,16 @@ export function storeFile(
   });
   index.run('INSERT OR IGNORE INTO words (word) SELECT value FROM json_each(?)', JSON.stringify(newWords));
   index.run(
-    `INSERT INTO files (path, source, stamp, problem, document, first_passage, lengths)
-     VALUES (@path, @source, @stamp, NULL, @document, @first, @lengths)
+    `INSERT INTO files (path, source, stamp, problem, document, first_passage, lengths, sketch)
+     VALUES (@path, @source, @stamp, NULL, @document, @first, @lengths, @sketch)
      ON CONFLICT DO UPDATE SET stamp = @stamp, problem = NULL, document = @document,
-     first_passage = @first, lengths = @lengths`,
-    { ...file, document: JSON.stringify(document), first, lengths: JSON.stringify(lengths) },
+     first_passage = @first, lengths = @lengths, sketch = @sketch`,
+    {
+      ...file,
+      document: JSON.stringify(document),
+      first,
+      lengths: JSON.stringify(lengths),
+      sketch: sketchOf(passages),
+    },
   );
 }

@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { messageOf } from '../../support/errors.ts';
 import { readTextFile } from '../../support/text.ts';
-import { BadMetadata, fieldsOf, parseYaml } from '../indexing/metadata.ts';
+import { BadMetadata, FOR_FOLDER, fieldsOf, parseYaml } from '../indexing/metadata.ts';
 import { withoutExtension } from '../paths.ts';
 import type { Folder } from './folder-scan.ts';
 import type { Descriptions } from './source.ts';
@@ -57,9 +57,13 @@ function readCatalog(dir: string, file: string, paths: string[]): Descriptions {
     strays: strays.map((path) => ({ path, reason: 'it has an entry in the catalogue, but no such file exists' })),
     layersFor(path) {
       const names = namesOf(path);
-      const layers = names
-        .flatMap((name) => byName.get(name) ?? [])
-        .map((entry) => fieldsOf(entry, `its entry in ${file}`));
+      const folders = names.slice(0, -2);
+      const layers = names.flatMap((name) =>
+        (byName.get(name) ?? []).map((entry) => ({
+          ...fieldsOf(entry, `its entry in ${file}`),
+          ...(folders.includes(name) && { [FOR_FOLDER]: true }),
+        })),
+      );
       // A restricted file that was moved or renamed must not become open to everyone.
       const stem = (name: string) => withoutExtension(basename(name));
       const isNear = (a: string, b: string) => a.includes(b) || distance(a, b) <= 2;
