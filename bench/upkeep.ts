@@ -33,8 +33,9 @@ async function yearOfUse(): Promise<string> {
     const at = Math.round(now - age);
     const id = `${at.toString(36)}${index}`;
     const run = { ...samples[index % samples.length]!, id, at };
-    if (age > DAYS_OF_TEXT * DAY_MS) return saveRun(bot.db, { ...run, text: undefined });
-    saveRun(bot.db, run);
+    const hasText = age < DAYS_OF_TEXT * DAY_MS;
+    saveRun(bot.db, hasText ? run : { ...run, text: undefined });
+    if (!hasText) return;
     const asker = `UOLD${index % 1000}`;
     saveExchange(bot.db, { run_id: id, at, asker, channel: `D${asker}`, thread: null, question_ts: id }, []);
   }

@@ -74,7 +74,10 @@ const fileIn = (dataDir: string) => join(dataDir, 'problems.json');
 /** For `doctor`, which runs in another process. On a full disk this fails, and `doctor` finds that out for itself. */
 export function writeProblems(dataDir: string, problems: Problem[]): void {
   try {
-    if (!problems.length) return rmSync(fileIn(dataDir), { force: true });
+    if (!problems.length) {
+      rmSync(fileIn(dataDir), { force: true });
+      return;
+    }
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     writeFileSync(fileIn(dataDir), JSON.stringify(problems), { mode: 0o600 });
   } catch {}

@@ -27,7 +27,11 @@ interface Known {
 }
 
 const keyOf = ({ id, path }: Pick<Known, 'id' | 'path'>) => `${id}\n${path}`;
-const topFolderOf = (path: string) => (path.includes('/') ? path.split('/')[0] : undefined);
+const foldersOf = (path: string) =>
+  path
+    .split('/')
+    .slice(0, -1)
+    .map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
 
 function restrictionOf({ audience, mark }: PolicyDocument): string | null {
   if (audience.length) return JSON.stringify(audience);
@@ -103,11 +107,16 @@ export function rememberRestrictions(
     if (audience) (document.isInOpenFolder ? waiting : lost).set(document, audience);
   }
 
-  // A catalogue can restrict a whole folder. While that is in doubt, what is new there waits, and is not noted as open.
-  const inDoubt = new Map([...lost].map(([{ path }, audience]) => [topFolderOf(path), audience]));
-  inDoubt.delete(undefined);
+  // A catalogue can restrict a whole folder. In one that has lost a restriction and holds nothing open, what is new waits.
+  const inDoubt = new Map(
+    [...lost].flatMap(([{ path }, audience]) => foldersOf(path).map((name) => [name, audience] as const)),
+  );
+  const open = inDoubt.size ? [...known.values()].filter((row) => !row.audience && !isGone(row)) : [];
+  for (const name of open.flatMap(({ path }) => foldersOf(path))) inDoubt.delete(name);
   for (const document of unmarked) {
-    const audience = inDoubt.get(topFolderOf(document.path));
+    const audience = foldersOf(document.path)
+      .map((name) => inDoubt.get(name))
+      .find(Boolean);
     if (audience && !known.has(keyOf(document)) && !lost.has(document)) waiting.set(document, audience);
   }
 

@@ -154,15 +154,15 @@ test('a part that is split off is withheld, and a new page with the same footer 
   ];
   const { dir, bot, isQuoted } = await indexed({
     'policies/bands.md': `${headed('audience: managers')} ${secret.join(' ')} ${footer}`,
-    'policies/gym.md': `# Gym\nThe gym is free for all staff. ${footer}`,
+    'policies/hr/gym.md': `# Gym\nThe gym is free for all staff. ${footer}`,
   });
   await isQuoted();
   writeFiles(dir, {
-    'policies/part.md': `# Part\n${secret[0]}`,
-    'policies/pool.md': `# Pool\nThe pool is open on weekdays. ${footer}`,
+    'policies/hr/part.md': `# Part\n${secret[0]}`,
+    'policies/hr/pool.md': `# Pool\nThe pool is open on weekdays. ${footer}`,
   });
   await isQuoted();
-  expect(bot.library.skipped.map(({ path }) => path)).toEqual(['part.md']);
+  expect(bot.library.skipped.map(({ path }) => path)).toEqual(['hr/part.md']);
 });
 
 test('a draft that is finished is served, and a page that was confidential is not', async () => {
