@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { print, styled, table } from '../src/cli/output/terminal.ts';
 import { type CommonOptions, openProject } from '../src/cli/project.ts';
 import { refreshIndex } from '../src/policies/indexing/refresh.ts';
 import { documentSources } from '../src/policies/sources/all.ts';
-import { quantile } from '../src/support/lists.ts';
+import { quantile, sum } from '../src/support/lists.ts';
 import { packagePath } from '../src/support/package.ts';
 
 const scratchRoot = mkdtempSync(join(tmpdir(), 'policybot-bench-'));
@@ -43,16 +43,19 @@ export function printTable(title: string, head: string[], rows: (string | number
 
 export const MAIN = packagePath('dist/bin/main.js');
 
-/** One command as a whole process: its wall time, and its peak memory in MB. */
+/** One command as a whole process: its wall time, and in MB the sum of its own peak memory and its indexer's. */
 export function runCommand(dir: string, args: string[]): { ms: number; mb: number } {
-  const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+  const peaks = join(scratch(), 'peaks');
+  const notePeak = `import { appendFileSync } from 'node:fs';
+    process.on('exit', () => appendFileSync(${JSON.stringify(peaks)}, ' ' + process.resourceUsage().maxRSS));`;
   const started = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, ['--import', reportPeak, MAIN, ...args], {
+  const { status, stderr } = spawnSync(process.execPath, [MAIN, ...args], {
     cwd: dir,
-    env: {},
+    env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(notePeak)}` },
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });
+  const ms = performance.now() - started;
   if (status !== 0 && args[0] !== 'doctor') throw new Error(`policybot ${args.join(' ')} exited ${status}: ${stderr}`);
-  return { ms: performance.now() - started, mb: Math.round(Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024) };
+  return { ms, mb: Math.round(sum(readFileSync(peaks, 'utf8').split(' ').map(Number)) / 1024) };
 }
