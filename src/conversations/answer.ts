@@ -17,7 +17,7 @@ import { isOwnStory } from '../understanding/rules/subject.ts';
 import { understand } from '../understanding/understand.ts';
 import { type Bot, today } from './bot.ts';
 import { buildOf } from './build.ts';
-import { admitUnchecked, type Unchecked } from './unchecked.ts';
+import { admitUnchecked, asFailure, type Unchecked } from './unchecked.ts';
 
 export const MAX_QUESTION_CHARS = 4000;
 
@@ -91,7 +91,8 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
   const understood = alreadyRead ?? (await readMessage(bot, ask));
   const inquiry = inquiryFor(bot, ask, understood);
   const { subject = inquiry.subject, ...found } = await runAgent(bot.agent, inquiry);
-  const answer = admitUnchecked(inquiry, found, ask.unchecked);
+  const hadNoPolicies = ask.source === 'slack' && found.outcome === 'not_covered' && !bot.library.size;
+  const answer = hadNoPolicies ? asFailure(inquiry, found) : admitUnchecked(inquiry, found, ask.unchecked);
 
   const { task, trace, limits, retrieval, reading } = inquiry;
   const isPrivate = ask.isPrivate || (ask.source === 'slack' && answer.outcome === 'handed_over');

@@ -20,7 +20,8 @@ export interface Standing {
  * An answer made without knowing the asker says so. If it found nothing, the policies may cover the question all
  * the same, so it is a failure and no gap. What a channel reads does not depend on the asker, and stays as it is.
  */
-export function admitUnchecked({ task, reading, phrases }: Inquiry, answer: Answer, unchecked?: Unchecked): Answer {
+export function admitUnchecked(inquiry: Inquiry, answer: Answer, unchecked?: Unchecked): Answer {
+  const { task, reading, phrases } = inquiry;
   const admissions = [
     ...(unchecked?.access ? [phrases.say('accessUnchecked')] : []),
     ...(unchecked?.profile ? [phrases.say('profileUnchecked')] : []),
@@ -28,6 +29,11 @@ export function admitUnchecked({ task, reading, phrases }: Inquiry, answer: Answ
   const isOnlyHelp = answer.concern === 'crisis' || (!!answer.concern && !reading.question);
   if (!admissions.length || task.inChannel || isOnlyHelp || answer.outcome === 'no_question') return answer;
   if (answer.outcome !== 'not_covered') return { ...answer, notes: [...answer.notes, ...admissions] };
+  return asFailure(inquiry, answer, admissions);
+}
+
+/** For an answer that found nothing because it could not look. */
+export function asFailure({ phrases }: Inquiry, answer: Answer, admissions: string[] = []): Answer {
   const text = [...admissions, phrases.say('lookup', { owner: answer.owner })].join(' ');
   return { ...answer, outcome: 'failed', failure: 'lookup', text, citations: [], notes: [] };
 }

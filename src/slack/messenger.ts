@@ -24,7 +24,9 @@ export function messengerFor({ db, api, inbox, outbox, settings }: Context): Mes
       }
     },
     postReport(key, report, to) {
-      for (const post of reportPosts(report, to, key)) outbox.post(post);
+      const text = 'I could not post the weekly report. Please ask whoever runs policybot to run "policybot doctor".';
+      const ifRefused = channel && channel !== to ? [{ key: `${key} refused`, channel, text }] : undefined;
+      for (const post of reportPosts(report, to, key)) outbox.post({ ...post, ifRefused });
     },
     askSlack: () =>
       api.client.auth.test().then(

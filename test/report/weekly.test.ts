@@ -34,6 +34,14 @@ async function at(w: Workspace, time: string | number) {
   return reportsIn(w);
 }
 
+test('reviewers are told, once, of a report whose channel has become shared', async () => {
+  const w = await reporting();
+  w.allowed.errors = true;
+  w.reports.shared = true;
+  expect(await at(w, '2027-01-04T09:00Z')).toEqual([]);
+  expect(w.slack.botMessages(w.review).map(w.text)).toEqual([expect.stringContaining('could not post the weekly')]);
+});
+
 test('down over the slot, then restarted twice: one report', async () => {
   const w = await reporting();
   expect(reportsIn(w)).toHaveLength(0);

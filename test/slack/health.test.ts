@@ -72,10 +72,12 @@ describe('a broken bot says so', () => {
     await w.slack.until(() => w.slack.botMessages(w.review).length === 2, WAIT_MS);
   });
 
-  test('when the policy folder is empty', async () => {
+  test('when the policy folder is empty, which makes no question a gap', async () => {
     const w = await unwell();
     for (const path of Object.keys(HANDBOOK)) rmSync(join(w.dir, path));
     await expectProblem(w, 'No policy can be used');
+    await w.answerTo(() => w.ana.dm(CARRY_OVER));
+    expect(w.project.bot.db.column('SELECT outcome FROM runs')).toEqual(['failed']);
   });
 
   test('when its data is deleted, and it saves a copy of what it still holds', async () => {
