@@ -86,32 +86,36 @@ export async function faultRun({
     );
   }
 
+  const db = openDatabase(join(dir, 'data'));
+  // The bot cannot tell our kills from crashes, and sets aside a message that is in hand at the fourth.
+  const isOnLastLife = () => db.value('SELECT 1 FROM inbox WHERE job IS NOT NULL AND crashes >= 3');
+
   try {
     await restart();
     slack.faults = (method) => (method !== 'apps.connections.open' && random() < 0.1 ? pick(FAULTS) : undefined);
     for (let number = 1; number <= events; number++) {
       await act(number);
       await setTimeout(script() * 30);
-      if (number % Math.floor(events / kills) === 0) await restart();
+      if (number % Math.floor(events / kills)) continue;
+      await slack.until(() => !isOnLastLife(), 120_000);
+      await restart();
     }
     const asked = await Promise.all(questions);
     await Promise.all(feedback.values());
-    const db = openDatabase(join(dir, 'data'));
     const waiting =
       'SELECT (SELECT count(*) FROM inbox WHERE job IS NOT NULL) + (SELECT count(*) FROM outbox WHERE post IS NOT NULL)';
     await slack.until(() => db.value(waiting) === 0, 120_000);
     const answers = groupBy(slack.botMessages(), ({ thread_ts }) => thread_ts);
     const counts = asked.map(({ ts }) => answers.get(ts)?.length ?? 0);
-    const result = {
+    return {
       questions: asked.length,
       unanswered: counts.filter((count) => count === 0).length,
       answeredTwice: counts.filter((count) => count > 1).length,
       signals: feedback.size,
       signalsLost: feedback.size - db.value<number>('SELECT count(*) FROM signals')!,
     };
-    db.close();
-    return result;
   } finally {
+    db.close();
     await kill();
     await Promise.all([slack.close(), claude.close()]);
   }
