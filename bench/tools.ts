@@ -4,8 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { print, styled, table } from '../src/cli/output/terminal.ts';
 import { type CommonOptions, openProject } from '../src/cli/project.ts';
-import { refreshIndex } from '../src/policies/indexing/refresh.ts';
-import { documentSources } from '../src/policies/sources/all.ts';
+import { refreshLibrary } from '../src/policies/indexing/watch.ts';
 import { quantile, sum } from '../src/support/lists.ts';
 import { packagePath } from '../src/support/package.ts';
 
@@ -17,7 +16,7 @@ export const scratch = () => mkdtempSync(join(scratchRoot, 'run-'));
 /** A project with default settings and its own data, whatever the current folder holds. */
 export async function benchProject(options: CommonOptions, variables: NodeJS.ProcessEnv = {}, dir = scratch()) {
   const project = await openProject(options, { dir, variables, now: Date.now });
-  await refreshIndex(project.bot.library.index, documentSources(project));
+  await refreshLibrary(project.bot.library, project);
   return project;
 }
 

@@ -7,9 +7,9 @@ import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { openProject } from '../src/cli/project.ts';
 import { type Ask, answerQuestion } from '../src/conversations/answer.ts';
-import { refreshIndex } from '../src/policies/indexing/refresh.ts';
 import { documentSources } from '../src/policies/sources/all.ts';
 import { packagePath, readPackageFile } from '../src/support/package.ts';
+import { indexHere } from './index-here.ts';
 import { type Claude, fails, json, type Responder, reads, says, startClaude } from './servers/claude/index.ts';
 
 export type Files = Record<string, string | Uint8Array>;
@@ -126,7 +126,7 @@ export const mainRequests = (claude: Claude) => claude.requests.filter(({ model 
 export async function open(dir: string, { claude, audience }: { claude?: Claude; audience?: string[] } = {}) {
   const project = await openProject({ audience }, { dir, variables: keyFor(claude), now: Date.now });
   onTestFinished(() => project.close());
-  const refresh = () => refreshIndex(project.bot.library.index, documentSources(project));
+  const refresh = () => indexHere(project.bot.library.index, documentSources(project));
   await refresh();
   const ask = async (question: string, more: Partial<Ask> = {}) => {
     const run = await answerQuestion(project.bot, {

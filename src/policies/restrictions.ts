@@ -3,7 +3,7 @@ import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { jsonOf } from '../support/json.ts';
 import { groupBy, once } from '../support/lists.ts';
-import { namesOf } from './paths.ts';
+import { foldersOf, namesOf } from './paths.ts';
 import { drawsOn, sentencesIn } from './resemblance.ts';
 import type { PolicyDocument } from './types.ts';
 
@@ -27,11 +27,6 @@ interface Known {
 }
 
 const keyOf = ({ id, path }: Pick<Known, 'id' | 'path'>) => `${id}\n${path}`;
-const foldersOf = (path: string) =>
-  path
-    .split('/')
-    .slice(0, -1)
-    .map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
 
 function restrictionOf({ audience, mark }: PolicyDocument): string | null {
   if (audience.length) return JSON.stringify(audience);

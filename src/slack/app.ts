@@ -3,6 +3,7 @@ import type { Bot } from '../conversations/bot.ts';
 import { mayView, reviewerIn } from '../conversations/visibility.ts';
 import type { Keeper } from '../store/keeper.ts';
 import { Background } from '../support/background.ts';
+import { orLate } from '../support/deadline.ts';
 import { InputError } from '../support/errors.ts';
 import { errorFields, type Log } from '../support/log.ts';
 import { answerListeners, listenForCommand } from './actions/answers.ts';
@@ -142,13 +143,11 @@ export async function createSlackApp(options: ServeOptions) {
     viewsIdle: () => homes.idle(),
     /** Takes no more events, and finishes the work in hand and `otherWork`. What is left stays stored for the next start. */
     async stop(otherWork: Promise<unknown>): Promise<void> {
-      const within = (ms: number, work: Promise<unknown>) =>
-        Promise.race([work, setTimeout(ms, undefined, { ref: false })]);
       await bolt.stop();
-      await within(GRACE_MS.work, Promise.all([inbox.queues.idle(), homes.idle(), otherWork]));
+      await orLate(GRACE_MS.work, Promise.all([inbox.queues.idle(), homes.idle(), otherWork]));
       const stopped = inbox.queues.stop();
-      await within(GRACE_MS.posts, outbox.queues.idle());
-      await within(500, Promise.all([stopped, outbox.queues.stop(), context.working.stop()]));
+      await orLate(GRACE_MS.posts, outbox.queues.idle());
+      await orLate(500, Promise.all([stopped, outbox.queues.stop(), context.working.stop()]));
       leaveMarksForNextStart(context);
     },
   };

@@ -4,7 +4,7 @@ import { Allowance, TIER_2_PER_MINUTE } from './transport/allowance.ts';
 import { isRateLimit, isRefusal } from './transport/api.ts';
 
 /** The docs promise this figure. */
-const MEMBERSHIP_FRESH_MS = 20_000;
+export const MEMBERSHIP_FRESH_MS = 20_000;
 /** That the bot can see a channel grants nothing, so it may be older. */
 const SIGHT_FRESH_MS = 60_000;
 /** Ends a wait just before the caller who was told of it tries again. */

@@ -1,11 +1,11 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { refreshIndex } from '../../src/policies/indexing/refresh.ts';
 import { documentSources } from '../../src/policies/sources/all.ts';
 import type { DocumentSource, Fields } from '../../src/policies/sources/source.ts';
 import { ANYONE, type SkippedFile } from '../../src/policies/types.ts';
 import { folder, HANDBOOK, open, writeFiles } from '../harness.ts';
+import { indexHere } from '../index-here.ts';
 
 const FOLDER_IDS = ['CONTRACTORS', 'LEAVE', 'TRAVEL'];
 
@@ -40,7 +40,7 @@ async function twoSources() {
   const project = await open(dir);
   const { library } = project.bot;
   const { source, pages, state } = memorySource();
-  const refresh = () => refreshIndex(library.index, [...documentSources(project), source]);
+  const refresh = () => indexHere(library.index, [...documentSources(project), source]);
   const shelf = (audiences: string[] = []) => library.shelf({ audiences }, '2027-01-01');
   const ids = () => shelf().documents.map(({ id }) => id);
   const found = (text: string, audiences?: string[]) =>

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { today } from '../../conversations/bot.ts';
 import { loadSuite } from '../../evals/cases/suite.ts';
 import { readThreshold } from '../../evals/threshold.ts';
@@ -18,7 +17,7 @@ async function* checkData({ bot, dataDir }: Project): AsyncGenerator<Finding, vo
   yield bot.db.verify() ? ok('The database is sound.') : problem('The database is damaged. Restore a backup.');
   const own = hasRoom(dataDir) ? [] : [PROBLEMS.diskFull()];
   for (const { text } of uniqueBy([...readProblems(dataDir), ...own], ({ name }) => name)) yield problem(text);
-  const path = join(dataDir, 'policybot.db');
+  const { path } = bot.db;
   if (process.platform !== 'win32' && statSync(path).mode & 0o077)
     yield problem(`Others can read ${path}. Run: chmod -R go= ${dataDir}`);
 }

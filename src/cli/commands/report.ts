@@ -5,6 +5,7 @@ import { prepareReport } from '../../report/weekly.ts';
 import { type ListOfThings, wordReport } from '../../report/wording.ts';
 import { tryLock } from '../../store/lock.ts';
 import { spellDay } from '../../support/dates.ts';
+import { orLate } from '../../support/deadline.ts';
 import { InputError } from '../../support/errors.ts';
 import { newId } from '../../support/ids.ts';
 import { clip, percent } from '../../support/text.ts';
@@ -57,7 +58,7 @@ async function post(
   outbox?.resume();
   const isWaiting = () => posts.some((item) => deliveryOf(db, item.key)?.waiting);
   for (let waited = 0; isWaiting() && waited < WAIT_FOR_POST_MS; waited += 50) await setTimeout(50);
-  if (!isWaiting()) await Promise.race([outbox?.queues.idle(channel), setTimeout(5000, undefined, { ref: false })]);
+  if (outbox && !isWaiting()) await orLate(5000, outbox.queues.idle(channel));
   await outbox?.queues.stop();
   unlock?.();
 

@@ -17,7 +17,7 @@ export async function updateIndex(
   index: Database,
   { changed, dropped }: Changes,
   grace: GracePeriods,
-  guard: Guard = (_, parse) => parse(),
+  guard: Guard,
 ): Promise<void> {
   for (const name of dropped) index.write(() => removeSource(index, name));
   for (const change of changed) await updateSource(index, change, grace, guard);

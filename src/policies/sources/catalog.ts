@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { messageOf } from '../../support/errors.ts';
 import { readTextFile } from '../../support/text.ts';
 import { BadMetadata, FOR_FOLDER, fieldsOf, parseYaml } from '../indexing/metadata.ts';
-import { withoutExtension } from '../paths.ts';
+import { foldersOf, withoutExtension } from '../paths.ts';
 import type { Folder } from './folder-scan.ts';
 import type { Descriptions } from './source.ts';
 
@@ -37,9 +37,8 @@ const normalise = (path: string) =>
 
 /** The names that an entry can use for a file, most general first: its folders, then the file itself. */
 function namesOf(path: string): string[] {
-  const parts = normalise(path).split('/');
-  const folders = parts.slice(0, -1).map((_, depth) => parts.slice(0, depth + 1).join('/'));
-  return [...folders, withoutExtension(parts.join('/')), parts.join('/')];
+  const name = normalise(path);
+  return [...foldersOf(name), withoutExtension(name), name];
 }
 
 /** Metadata for files that cannot carry front matter. An entry names a file or a whole folder. */
@@ -57,7 +56,7 @@ function readCatalog(dir: string, file: string, paths: string[]): Descriptions {
     strays: strays.map((path) => ({ path, reason: 'it has an entry in the catalogue, but no such file exists' })),
     layersFor(path) {
       const names = namesOf(path);
-      const folders = names.slice(0, -2);
+      const folders = foldersOf(normalise(path));
       const layers = names.flatMap((name) =>
         (byName.get(name) ?? []).map((entry) => ({
           ...fieldsOf(entry, `its entry in ${file}`),

@@ -1,8 +1,8 @@
-import { setTimeout } from 'node:timers/promises';
 import { profileOf, setProfile } from '../../conversations/people.ts';
 import { countryCode } from '../../policies/places.ts';
 import { workerType } from '../../policies/worker-types.ts';
 import { heldOn } from '../../privacy/erase.ts';
+import { orLate } from '../../support/deadline.ts';
 import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import { forgetEverywhere } from '../forget.ts';
@@ -48,7 +48,7 @@ export function homeListeners(context: Context): Listeners {
       async erase_me({ user }) {
         await forgetEverywhere(db, user);
         // A small database is clean before this is confirmed. Slack would not wait for a large one.
-        await Promise.race([context.keeper.scrub(), setTimeout(SCRUB_WAIT_MS, undefined, { ref: false })]);
+        await orLate(SCRUB_WAIT_MS, context.keeper.scrub());
         const later = () => showHome(context, user);
         return {
           modal: notice('Erased', 'Your questions, feedback and settings are gone. Only anonymous counts remain.'),

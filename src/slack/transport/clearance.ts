@@ -1,12 +1,11 @@
 import { restrictionsOn } from '../../policies/restrictions.ts';
 import type { Database } from '../../store/database.ts';
+import { MEMBERSHIP_FRESH_MS } from '../groups.ts';
 import type { SlackApi } from './api.ts';
 import type { Post } from './post.ts';
 
 /** A look-up serves the posts that were waiting when it began, for this long. */
 const SHARING_FRESH_MS = 3000;
-/** As long as a person's audiences are trusted anywhere else. */
-const ACCESS_FRESH_MS = 20_000;
 
 /** Whether someone is in all of these audiences now. */
 export type MayRead = (person: string, audiences: string[][]) => Promise<boolean>;
@@ -53,7 +52,7 @@ export class Clearance {
     const { documents, audiences, reader } = drawsOn;
     const checked = new Set(audiences.map(String));
     const now = restrictionsOn(this.#db, documents);
-    const isStale = Math.abs(Date.now() - queuedAt) > ACCESS_FRESH_MS;
+    const isStale = Math.abs(Date.now() - queuedAt) > MEMBERSHIP_FRESH_MS;
     const unchecked = isStale ? [...audiences, ...now] : now.filter((audience) => !checked.has(String(audience)));
     return unchecked.length > 0 && !(reader && (await this.#mayRead?.(reader, unchecked)));
   }
