@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { ClaudeRefusal } from '../claude/refusals.ts';
@@ -79,7 +79,10 @@ export function writeProblems(dataDir: string, problems: Problem[]): void {
       return;
     }
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    writeFileSync(fileIn(dataDir), JSON.stringify(problems), { mode: 0o600 });
+    // Written in place, it would be empty for a moment, and `doctor` would find nothing wrong.
+    const next = `${fileIn(dataDir)}.next`;
+    writeFileSync(next, JSON.stringify(problems), { mode: 0o600 });
+    renameSync(next, fileIn(dataDir));
   } catch {}
 }
 
