@@ -1,18 +1,22 @@
 // The whole loop, with the real bot and a local stand-in for Slack. The people are fictional; the answers are computed.
+
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { startServing } from '../src/cli/commands/serve.ts';
 import { indent, print, styled } from '../src/cli/output/terminal.ts';
 import { openProject } from '../src/cli/project.ts';
+import { WEEKDAYS } from '../src/report/schedule.ts';
+import { wallClock } from '../src/support/dates.ts';
 import { packagePath } from '../src/support/package.ts';
 import { type Message, type Person, startSlack } from '../test/servers/slack/index.ts';
 
+const MINUTE_MS = 60_000;
 const WEEK_MS = 7 * 86_400_000;
 const [givenData] = process.argv.slice(2);
 const data = givenData ?? packagePath('data/demo');
 if (!givenData) rmSync(data, { recursive: true, force: true });
 
-// The bot starts "last week", so that moving the clock to today brings the weekly report due.
+// The bot starts "last week", so that moving the clock on to now brings the weekly report due.
 let clockOffset = -WEEK_MS;
 const now = () => Date.now() + clockOffset;
 const slack = await startSlack({ now });
@@ -27,6 +31,9 @@ const project = await openProject(folders, {
   variables: slack.variables(),
   now,
 });
+// The bot looks each minute for a report that is due, so none may be due until the last scene.
+const [date = '', time = ''] = wallClock(Date.now() - MINUTE_MS, project.settings.time_zone).split(' ');
+Object.assign(project.settings.report, { day: WEEKDAYS.at(new Date(date).getUTCDay() - 1), time });
 const quiet = () => {};
 const bot = await startServing(project, {
   info: quiet,
@@ -118,7 +125,7 @@ print('Without a key the bot quotes the policies. With one, Claude writes the an
 scene('The engineer sets a baseline');
 engineerRuns(['eval'], /^(Build|Pass rate|Gate)/);
 engineerRuns(['baseline', 'set', '--by', 'demo'], /./);
-clockOffset = 0;
+clockOffset = -20 * MINUTE_MS;
 
 scene('Employees ask');
 await asks(ben, 'How many days of carryover leave can a UK contractor take?', (text) => ben.dm(text), 'in a DM');
@@ -169,6 +176,7 @@ shows('what Omar sees', omar.modal);
 await botSays();
 
 scene('The weekly report');
+clockOffset = 0;
 await bot.runJobs();
 await bot.idle();
 for (const details of slack.botMessages(reports).slice(1)) shown.add(details);
