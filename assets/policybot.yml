@@ -24,6 +24,9 @@
 #   People Team: C0789IJKL
 #   default: U0123ABCD
 
+## Help channels, where the bot answers without a mention if it has a checked answer. See docs/privacy.md.
+# answer_in: [C0ASKPEOPLE]
+
 ## Who may read a document that has an "audience": channels or user groups.
 # audiences:
 #   managers: [C0MANAGERS, S0LEADS]

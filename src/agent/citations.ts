@@ -2,6 +2,7 @@ import { excerptsOf, joinExcerpts } from '../policies/sentences.ts';
 import type { Passage, PolicyDocument, Subject } from '../policies/types.ts';
 import { uniqueBy } from '../support/lists.ts';
 import type { Inquiry } from './inquiry.ts';
+import type { Phrasebook } from './languages/phrasebook.ts';
 import type { PhraseName } from './languages/phrases.ts';
 import type { Answer, Citation } from './types.ts';
 
@@ -13,7 +14,7 @@ export interface Evidence {
 
 export const quoteOf = ({ passage, excerpts }: Evidence): string => joinExcerpts(excerptsOf(passage.text), excerpts);
 
-export function citationOf(evidence: Evidence): Citation {
+export function citationOf(evidence: Evidence, phrases: Phrasebook): Citation {
   const { document, section, page, anchor, text } = evidence.passage;
   const fragment = page
     ? `#page=${page}`
@@ -21,7 +22,9 @@ export function citationOf(evidence: Evidence): Citation {
       ? `#${encodeURIComponent(anchor)}`
       : '';
   const url = document.url && (document.url.includes('#') ? document.url : document.url + fragment);
-  return { doc: document.id, title: document.title, section, page, url, quote: quoteOf(evidence), passage: text };
+  const approved = document.approved?.on;
+  const title = approved ? phrases.say('approvedOn', { day: phrases.day(approved) }) : document.title;
+  return { doc: document.id, title, section, page, url, quote: quoteOf(evidence), passage: text, approved };
 }
 
 export const ownerOf = (inquiry: Inquiry, passage?: Passage): string =>
@@ -59,7 +62,8 @@ function documentNote({ task, phrases }: Inquiry, subject: Subject, document: Po
     on('inForceSince', document.effective),
     on('changesOn', changesOn) || on('endsOn', document.expires),
   ].filter(Boolean);
-  return facts.length ? [`${document.title}: ${facts.join('; ')}.`] : [];
+  const name = document.approved ? phrases.say('approvedAnswer') : document.title;
+  return facts.length ? [`${name}: ${facts.join('; ')}.`] : [];
 }
 
 /** Adds what code knows better than a model: the sources, whose rule it is, and the dates. */
@@ -74,7 +78,7 @@ export function supportedBy(
   );
   const notes = documents.flatMap((document) => documentNote(inquiry, subject, document));
   return {
-    citations: evidence.map(citationOf),
+    citations: evidence.map((cited) => citationOf(cited, inquiry.phrases)),
     notes: evidence.length ? [...subjectNotes(inquiry, subject), ...notes] : [],
     owner: ownerOf(inquiry, evidence.find(({ passage }) => passage.document.owner)?.passage),
   };

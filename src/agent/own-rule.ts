@@ -48,7 +48,7 @@ export function ownRule(inquiry: Inquiry, answer: Answer, profile: Profile): Ans
   const say = (name: PhraseName, evidence: Evidence[]): Answer => ({
     outcome: 'answered',
     text: phrases.say(name, { facts, owner: answer.owner }),
-    citations: evidence.slice(0, QUOTES).map(citationOf),
+    citations: evidence.slice(0, QUOTES).map((cited) => citationOf(cited, phrases)),
     notes: [],
     owner: answer.owner,
   });

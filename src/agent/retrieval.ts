@@ -60,7 +60,7 @@ export class Retrieval {
   /** `rest` is what did not fit in one reply. */
   read(doc: string, section?: string): { passages: Passage[]; rest: Passage[] } {
     const end = this.#start.trace.begin('tool', 'read_doc');
-    const rest = this.#start.shelf.read(doc, section);
+    const rest = this.#start.shelf.read(doc, { section, subject: this.#corrections[0] ?? this.#start.subject });
     const passages: Passage[] = [];
     for (let size = 0; rest[0] && size < READ_CHARS; size += passages.at(-1)?.text.length ?? 0)
       passages.push(...rest.splice(0, 1));

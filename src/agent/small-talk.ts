@@ -31,7 +31,7 @@ const FRONT_MATTER = /^(purpose|scope|introduction|overview|summary|background|d
 /** The usual topics, then the handbook's own headings. */
 function* topicsOn(shelf: Shelf): Generator<string> {
   yield* USUAL_TOPICS;
-  for (const { id, title } of shelf.documents.slice(0, DOCUMENTS_TRIED)) {
+  for (const { id, title } of shelf.documents.filter(({ approved }) => !approved).slice(0, DOCUMENTS_TRIED)) {
     const headings = shelf.read(id).map(({ section }) => section.split(' › ').at(-1) ?? title);
     const names = unique(headings.map((heading) => heading.replace(/^§[\d.]+ |, page \d+$/g, '')));
     const usable = names.filter(

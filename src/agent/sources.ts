@@ -33,7 +33,7 @@ export class Sources {
       return {
         type: 'search_result',
         source,
-        title: `${document.title} › ${section}${scope && ` (for ${scope})`}`,
+        title: `${document.approved ? 'Approved answer' : document.title} › ${section}${scope && ` (for ${scope})`}`,
         content: blocks.map((text) => ({ type: 'text', text })),
         citations: { enabled: true },
       };

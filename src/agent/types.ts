@@ -29,6 +29,8 @@ const citationSchema = z.object({
   quote: z.string(),
   /** The whole passage as it stood, for reviewers. */
   passage: z.string(),
+  /** It is no document, but an answer that the team approved on this day. `section` is then its question. */
+  approved: z.string().optional(),
 });
 
 export const answerSchema = z.object({
@@ -38,12 +40,16 @@ export const answerSchema = z.object({
   citations: z.array(citationSchema),
   /** Written by code: whose rule it is, and the dates in force. */
   notes: z.array(z.string()),
+  /** That a reviewer has found this answer wrong. It is shown first. */
+  warning: z.string().optional(),
   /** One line on where to get confidential help, shown last. */
   helpLine: z.string().optional(),
   /** Who to ask about this. */
   owner: z.string(),
   /** The text holds the cited words already. */
   quoted: z.boolean().optional(),
+  /** What is quoted is an approved answer, and surely the one for this question. */
+  isSure: z.boolean().optional(),
   /** `outage` and `budget` are not the build's fault, so evals leave them out. */
   failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped', 'lookup']).optional(),
   /** Why it was handed over. */
@@ -54,8 +60,8 @@ export type Citation = z.output<typeof citationSchema>;
 export type Answer = z.output<typeof answerSchema>;
 export type Failure = NonNullable<Answer['failure']>;
 
-export const fullText = ({ text, notes, helpLine }: Answer): string =>
-  [text, notes.join(' '), helpLine].filter(Boolean).join('\n\n');
+export const fullText = ({ warning, text, notes, helpLine }: Answer): string =>
+  [warning, text, notes.join(' '), helpLine].filter(Boolean).join('\n\n');
 
 export const withoutMarkers = (text: string): string => text.replace(/ ?\[\d{1,2}\](?!\()/g, '');
 

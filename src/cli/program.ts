@@ -142,6 +142,46 @@ function addAnswers(program: Command): void {
     .action(runs(traces, (m) => m.stats));
 }
 
+function addApprovedAnswers(program: Command): void {
+  const approved = () => import('./commands/answers.ts');
+  const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+  const answers = program.command('answers').description('add, list, retire or export approved answers');
+  answers
+    .command('list', { isDefault: true })
+    .description('list the approved answers')
+    .action(runs(approved, (m) => m.list));
+  answers
+    .command('add')
+    .description('publish an answer at once, with no second reviewer. With --audience, only that audience may read it')
+    .requiredOption('--question <text>', 'the question')
+    .requiredOption('--answer <text>', 'the answer')
+    .option('--country <countries>', 'whom it covers, with commas', listOf(countrySchema))
+    .option('--worker-type <types>', 'whom it covers, with commas', listOf(workerTypeSchema))
+    .option('--expires <date>', 'its last day', parsedBy(daySchema))
+    .option('--replaces <words>', 'words from a sentence or row that it replaces. Repeat it for several', repeated)
+    .option('--wording <text>', 'another way to ask it. Repeat it for several', repeated)
+    .action(runs(approved, (m) => m.add));
+  answers
+    .command('retire')
+    .description('stop giving an answer')
+    .argument('<id>')
+    .action(runs(approved, (m) => m.retire));
+  answers
+    .command('restore')
+    .description('give a retired answer again')
+    .argument('<id>')
+    .action(runs(approved, (m) => m.restore));
+  answers
+    .command('export')
+    .description('the same as "feedback export"')
+    .action(
+      runs(
+        () => import('./commands/feedback.ts'),
+        (m) => m.exportToFiles,
+      ),
+    );
+}
+
 function addQuality(program: Command): void {
   const evals = () => import('./commands/eval.ts');
   program.commandsGroup('Quality:');
@@ -190,7 +230,7 @@ function addQuality(program: Command): void {
     .action(runs(queue, (m) => m.list));
   feedback
     .command('export')
-    .description('write promoted cases to the evals folder, for CI')
+    .description('write promoted cases, approved answers and taught words to the evals folder, for CI')
     .action(runs(queue, (m) => m.exportToFiles));
   feedback
     .command('log')
@@ -234,6 +274,6 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('afterAll', '\nExit codes: 0 success, 1 the gate failed, 2 bad input or settings, 3 incomplete.')
     .exitOverride();
-  for (const add of [addSetup, addAnswers, addQuality]) add(program);
+  for (const add of [addSetup, addAnswers, addApprovedAnswers, addQuality]) add(program);
   return program;
 }

@@ -9,11 +9,12 @@ import { today } from '../conversations/bot.ts';
 import { reviewerIn, type Viewer } from '../conversations/visibility.ts';
 import type { EvalOptions } from '../evals/runner.ts';
 import { refuseIfRescued } from '../jobs/health.ts';
-import { addedTerms } from '../policies/company-terms.ts';
+import { knowledgeOf } from '../policies/approved/exported.ts';
 import { type IndexLocation, openIndex } from '../policies/indexing/index-file.ts';
 import { refreshLibrary } from '../policies/indexing/watch.ts';
 import { Library } from '../policies/library.ts';
 import { rememberRestrictions } from '../policies/restrictions.ts';
+import type { Shelf } from '../policies/shelf.ts';
 import { databasePath, openDatabase } from '../store/open.ts';
 import { InputError } from '../support/errors.ts';
 import type { ProxySettings } from '../support/network.ts';
@@ -78,11 +79,13 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
   requireSqliteBinary();
   const db = openDatabase(location.dataDir);
   const index = openIndex(location);
-  const companyTerms = () => [...settings.glossary, ...addedTerms(db)];
+  const evalsDir = options.evals ?? join(dir, 'evals');
+  const knowledge = knowledgeOf(db, evalsDir);
   const library = new Library(index, {
     audiences,
     handbookUrl: settings.handbook_url,
-    companyTerms,
+    companyTerms: () => [...settings.glossary, ...knowledge.terms()],
+    approvedAnswers: knowledge.answers,
     rememberRestrictions: (...found) => rememberRestrictions(db, resolve(location.policiesDir), ...found),
   });
 
@@ -119,7 +122,7 @@ export async function openProject(options: CommonOptions, { dir, variables, now 
   const { trials, concurrency, max_usd: maxCost, timeout_minutes: timeoutMinutes } = settings.evals;
   return {
     ...location,
-    evalsDir: options.evals ?? join(dir, 'evals'),
+    evalsDir,
     settings,
     environment,
     proxy,
@@ -165,4 +168,9 @@ export function botWith({ bot }: Project, agent: AgentName = bot.agent, model = 
   if (usesModel(agent) && !bot.config.claude)
     throw new InputError(`The ${agent} agent needs ANTHROPIC_API_KEY. Without a key there is only "quote".`);
   return { ...bot, agent, config: { ...bot.config, model } };
+}
+
+export function requireWorkerType({ workerTypes: known }: Shelf, type: string): void {
+  if (!known.includes(type))
+    throw new InputError(`No policy names the worker type "${type}".${didYouMean(type, known)}`);
 }

@@ -54,6 +54,7 @@ export const settingsSchema = z.strictObject({
     daily_usd: z.number().min(0).default(25),
   }),
 
+  answer_in: z.preprocess((value) => [value ?? []].flat(), z.array(channel)),
   review: section({ channel: channel.optional(), reviewers: z.int().min(1).max(2).default(2) }),
   report: section({
     channel: channel.optional(),

@@ -1,6 +1,9 @@
 import { runAgent, usesModel } from '../agent/agents.ts';
 import { type Inquiry, openInquiry } from '../agent/inquiry.ts';
 import { ENGLISH } from '../agent/languages/phrasebook.ts';
+import type { Answer } from '../agent/types.ts';
+import type { PublishedAnswer } from '../policies/approved/answers.ts';
+import { restrictionsOn } from '../policies/restrictions.ts';
 import { topicOf } from '../policies/search/query.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import type { Access, Hit } from '../policies/types.ts';
@@ -17,6 +20,7 @@ import { isOwnStory } from '../understanding/rules/subject.ts';
 import { understand } from '../understanding/understand.ts';
 import { type Bot, today } from './bot.ts';
 import { buildOf } from './build.ts';
+import { withWarning } from './doubts.ts';
 import { admitUnchecked, asFailure, type Unchecked } from './unchecked.ts';
 
 export const MAX_QUESTION_CHARS = 4000;
@@ -38,6 +42,10 @@ export interface Ask {
   isPrivate?: boolean;
   /** Store the run without its text. */
   figuresOnly?: boolean;
+  /** An answer that is not yet approved, to see what the bot would make of it. */
+  trying?: PublishedAnswer;
+  /** Nobody asked the bot. Unless it has a checked answer, the run keeps no text and counts as no question. */
+  isOverheard?: boolean;
   /** Runs in the transaction that stores the run. */
   alongside?(run: FullRun, inquiry: Inquiry): void;
 }
@@ -60,7 +68,7 @@ export async function readMessage(bot: Bot, ask: Ask, { mayUseModel = true } = {
   const at = bot.now();
   const situation = { ...ASKED_DIRECTLY, ...ask.situation };
   const access = situation.inChannel ? { ...ask.access, audiences: [] } : ask.access;
-  const shelf = bot.library.shelf(access, ask.on ?? today(bot));
+  const shelf = bot.library.shelf(access, ask.on ?? today(bot), ask.trying);
   const trace = new Trace();
   const claude = mayUseModel && usesModel(bot.agent) ? bot.config.claude : undefined;
   const message = { ...situation, text: ask.question.trim(), earlier: ask.history ?? [] };
@@ -82,6 +90,10 @@ function inquiryFor({ config }: Bot, ask: Ask, { reading, shelf, trace }: Unders
   );
 }
 
+/** Written from the policies and checked, or approved by the team. A bare quotation may be beside the point. */
+export const isChecked = ({ outcome, quoted, isSure, warning }: Answer): boolean =>
+  outcome === 'answered' && !warning && (!quoted || !!isSure);
+
 /** The one way to an answer. Slack, the terminal, the dashboard and evals all come through here. */
 export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understood): Promise<FullRun> {
   const problem = !alreadyRead && problemWithQuestion(ask.question);
@@ -92,11 +104,17 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
   const inquiry = inquiryFor(bot, ask, understood);
   const { subject = inquiry.subject, ...found } = await runAgent(bot.agent, inquiry);
   const hadNoPolicies = ask.source === 'slack' && found.outcome === 'not_covered' && !bot.library.size;
-  const answer = hadNoPolicies ? asFailure(inquiry, found) : admitUnchecked(inquiry, found, ask.unchecked);
+  const admitted = hadNoPolicies ? asFailure(inquiry, found) : admitUnchecked(inquiry, found, ask.unchecked);
+  // An eval, or a reviewer's trial, shows what the build answers by itself.
+  const answer = ask.source === 'eval' ? admitted : withWarning(bot.db, inquiry, admitted);
+  const isLeftToPeople = ask.isOverheard && !isChecked(answer);
 
   const { task, trace, limits, retrieval, reading } = inquiry;
   const isPrivate = ask.isPrivate || (ask.source === 'slack' && answer.outcome === 'handed_over');
-  const retrieved = retrieval.passages.map(({ document }) => document.audience);
+  const retrieved = retrieval.passages.flatMap(({ document }) => [
+    document.audience,
+    ...(document.approved ? restrictionsOn(bot.db, [document.path]) : []),
+  ]);
   // The report quotes gaps, and a story that no model has read may be a disclosure.
   const isGap = answer.outcome === 'not_covered' && (reading.by === 'model' || !isOwnStory(task.question));
   const run: FullRun = {
@@ -106,7 +124,7 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
     privacy: isPrivate ? 'private' : 'public',
     audiences: mergeAudiences([...retrieved, ...(ask.audiences ?? [])]),
     build,
-    outcome: answer.outcome,
+    outcome: isLeftToPeople ? 'no_question' : answer.outcome,
     stop: limits.wasCapped || answer.failure === 'capped' ? 'capped' : 'self',
     ...trace.totals,
     spans: trace.spans,
@@ -121,7 +139,7 @@ export async function answerQuestion(bot: Bot, ask: Ask, alreadyRead?: Understoo
     },
   };
   bot.db.write(() => {
-    saveRun(bot.db, ask.figuresOnly ? { ...run, text: undefined } : run);
+    saveRun(bot.db, ask.figuresOnly || isLeftToPeople ? { ...run, text: undefined } : run);
     ask.alongside?.(run, inquiry);
   });
   bot.exportRun?.(run);

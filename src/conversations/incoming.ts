@@ -27,6 +27,8 @@ export interface Incoming extends Standing {
   hasAttachment?: boolean;
   isCommand?: boolean;
   isEdit?: boolean;
+  /** It is in a help channel, and does not mention the bot. */
+  isOverheard?: boolean;
   /** A colleague who asked the bot to answer it. */
   passedOnBy?: Person;
 }

@@ -6,7 +6,10 @@ import { threadOfThought } from '../understanding/rules/follow-ups.ts';
 export type Owners = Record<string, string>;
 
 /** Who takes an owner's questions in Slack. A sensitive one never goes to the catch-all. */
-export function routeTo({ owner, outcome }: Answer, owners: Owners): string | undefined {
+export function routeTo(
+  { owner, outcome }: Pick<Answer, 'owner'> & Partial<Answer>,
+  owners: Owners,
+): string | undefined {
   const named = Object.entries(owners).find(
     ([name]) => name !== 'default' && owner.toLowerCase().includes(name.toLowerCase()),
   );

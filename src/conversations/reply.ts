@@ -4,12 +4,13 @@ import type { Answer } from '../agent/types.ts';
 import type { FullRun } from '../runs/run.ts';
 import { loadRun } from '../runs/runs.ts';
 import type { Profile, Reading } from '../understanding/reading.ts';
-import { answerQuestion, type Understood } from './answer.ts';
+import { answerQuestion, isChecked, type Understood } from './answer.ts';
 import type { Bot } from './bot.ts';
 import type { Conversation, Incoming } from './incoming.ts';
 import { markWelcomed } from './people.ts';
 import { askOf, makesTurn } from './route.ts';
 import { type Exchange, exchangeAt, NO_HISTORY, replaceExchange, saveExchange } from './threads.ts';
+import { recordTold } from './told.ts';
 import { ownRuleUnchecked } from './unchecked.ts';
 
 /** An answer with all that goes with it, for Slack to draw. */
@@ -48,11 +49,11 @@ export function replyTo(
   deliver: (delivery: Delivery) => void,
 ): Promise<FullRun> {
   const { db } = bot;
-  const { writer, channel, ts, place, profile } = incoming;
+  const { writer, channel, ts, place, profile, isOverheard } = incoming;
   const { reading } = understood;
   const inChannel = place !== 'dm';
   const thread = incoming.thread ?? (inChannel ? ts : undefined);
-  const isKept = makesTurn(reading);
+  const isTurn = makesTurn(reading);
   const wantsContext = reading.followsOn || (reading.intent === 'wants_person' && !conversation.situation.afterPause);
   const earlier = wantsContext || conversation.situation.inThread ? conversation.earlier : NO_HISTORY;
 
@@ -60,10 +61,13 @@ export function replyTo(
     const exchange = { run_id: run.id, at: run.at, asker: writer.id, channel, thread: thread ?? null, question_ts: ts };
     if (before) replaceExchange(db, before, exchange, earlier.runIds);
     else saveExchange(db, exchange, earlier.runIds);
+    recordTold(db, run);
   }
 
   function alongside(run: FullRun, inquiry: Inquiry): void {
     const { answer } = run.text;
+    if (isOverheard && !isChecked(answer) && !answer.concern) return;
+    const isKept = isTurn && (!isOverheard || isChecked(answer));
     const before = isKept ? exchangeAt(db, channel, ts) : undefined;
     const isUnchanged = !!before && loadRun(db, before.run_id)?.text?.answer.text === answer.text;
     const isHelp = answer.outcome === 'handed_over';
@@ -89,7 +93,8 @@ export function replyTo(
     audiences: earlier.audiences,
     documents: earlier.documents,
     isPrivate: place !== 'public' || earlier.isPrivate,
-    figuresOnly: !isKept,
+    figuresOnly: !isTurn,
+    isOverheard,
     alongside,
   };
   return answerQuestion(bot, ask, understood);

@@ -7,6 +7,8 @@ import { type Ask, problemWithQuestion, readMessage, recordCalls, type Understoo
 import type { Bot } from './bot.ts';
 import { type Conversation, conversationBefore, type Incoming } from './incoming.ts';
 import { type GuestSettings, isServed } from './people.ts';
+import type { PersonRequest } from './requests.ts';
+import { latestRequestsOf } from './requests.ts';
 import { questionsAskedBetween } from './threads.ts';
 
 const HOUR_MS = 3_600_000;
@@ -21,6 +23,8 @@ export type Response =
   | { type: 'refusal'; text: string }
   /** Answer the message above this one. */
   | { type: 'above' }
+  /** Say where these requests to a person stand. */
+  | { type: 'requests'; requests: PersonRequest[] }
   | { type: 'reaction' }
   | { type: 'silence' };
 
@@ -60,6 +64,7 @@ function barTo({ db, now }: Bot, { writer, passedOnBy }: Incoming, { guests, que
 function wantedBy(reading: Reading, incoming: Incoming, { situation, isUnseen }: Conversation, flags: boolean) {
   const { aimedAtBot, fromAsker, inChannel } = situation;
   if (reading.concern !== 'none') return 'answer';
+  if (incoming.isOverheard) return reading.intent === 'question' ? 'answer' : 'silence';
   if (isUnseen && !aimedAtBot) return 'silence';
   if (situation.afterHelp === 'crisis' && !inChannel && !incoming.isEdit) return 'answer';
   // What an edit first said has had its greeting or reaction.
@@ -97,10 +102,21 @@ export async function routeMessage(bot: Bot, incoming: Incoming, admission: Admi
     return { response: { type: 'above' }, phrases: phrasebookFor(lastLanguage) };
 
   const bar = barTo(bot, incoming, admission);
+  if (incoming.isOverheard && (bar || incoming.mentionsColleague || problemWithQuestion(text)))
+    return { response: { type: 'silence' }, phrases: phrasebookFor(lastLanguage) };
   const isOthersTalk = isUnseen && !situation.aimedAtBot && !situation.fromAsker;
   const understood = await readMessage(bot, askOf(incoming, conversation), { mayUseModel: !bar && !isOthersTalk });
   const { reading } = understood;
   const phrases = phrasebookFor(reading.language ?? lastLanguage);
+
+  const asksForUpdate =
+    reading.asksForUpdate && reading.concern === 'none' && (situation.aimedAtBot || situation.fromAsker);
+  const requests =
+    asksForUpdate && !incoming.isEdit && !incoming.isOverheard ? latestRequestsOf(bot, incoming.writer.id) : [];
+  if (requests.length) {
+    recordCalls(bot, 'slack', understood.trace);
+    return { response: { type: 'requests', requests }, phrases };
+  }
 
   const disputes =
     reading.intent === 'correction' &&

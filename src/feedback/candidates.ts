@@ -1,37 +1,38 @@
 import * as z from 'zod';
 import type { Bot } from '../conversations/bot.ts';
+import { castDoubt, liftDoubt } from '../conversations/doubts.ts';
 import { mayView, type Viewer } from '../conversations/visibility.ts';
-import type { PromotedCase } from '../evals/cases/promoted.ts';
 import { originSchema } from '../evals/cases/promoted.ts';
 import { storedCaseSchema } from '../evals/cases/schema.ts';
-import { allCases } from '../evals/cases/suite.ts';
-import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
-import type { Audiences, FullRun, RunText } from '../runs/run.ts';
-import { mergeAudiences } from '../runs/run.ts';
+import { answerTextSchema } from '../policies/approved/answers.ts';
+import type { Audiences } from '../runs/run.ts';
 import { audiencesNow, documentsOf, storedAudiences } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { DAY_MS } from '../support/dates.ts';
-import { fingerprint } from '../support/ids.ts';
 import { jsonOf } from '../support/json.ts';
-import { unique } from '../support/lists.ts';
-import type { Profile } from '../understanding/reading.ts';
-import { threadOfThought } from '../understanding/rules/follow-ups.ts';
-import type { Candidate, ReviewContext } from './types.ts';
+import type { Candidate, DraftCase, ReviewContext } from './types.ts';
 
-/** Past this, a person's flags still count, but open nothing until someone else flags the same answer. */
-const OPENED_PER_PERSON_PER_DAY = 10;
-
-const storedDraft = jsonOf(z.object({ case: storedCaseSchema, origin: originSchema, correction: z.string() }));
+const storedDraft = jsonOf(
+  z.object({
+    case: storedCaseSchema,
+    origin: originSchema,
+    correction: z.string(),
+    answer: answerTextSchema.optional(),
+  }),
+);
 
 type Row = Omit<Candidate, 'audiences' | 'draft'> & { audiences: string; draft: string | null };
 
-const WAITING = "('open', 'disputed', 'needs_case')";
+export const WAITING = "('open', 'disputed', 'needs_case')";
 export const isWaiting = ({ status }: Candidate): boolean => WAITING.includes(`'${status}'`);
+
+export const audiencesOfDraft = (db: Database, { case: item, answer }: DraftCase): Audiences =>
+  audiencesNow(db, [answer?.audience ?? []], [...item.must_cite, ...(answer?.replaces ?? []).map(({ doc }) => doc)]);
 
 function fromRow(db: Database, row: Row): Candidate {
   const draft = row.draft ? storedDraft.parse(row.draft) : null;
-  const documents = [...runsOf(db, row.id).flatMap((id) => documentsOf(db, id)), ...(draft?.case.must_cite ?? [])];
-  return { ...row, draft, audiences: audiencesNow(db, storedAudiences.parse(row.audiences), documents) };
+  const documents = runsOf(db, row.id).flatMap((id) => documentsOf(db, id));
+  const audiences = [...storedAudiences.parse(row.audiences), ...(draft ? audiencesOfDraft(db, draft) : [])];
+  return { ...row, draft, audiences: audiencesNow(db, audiences, documents) };
 }
 
 export function candidateById(db: Database, id: number): Candidate | undefined {
@@ -40,19 +41,11 @@ export function candidateById(db: Database, id: number): Candidate | undefined {
 }
 
 export function saveCandidate(db: Database, candidate: Candidate): void {
-  const { id, status, verdict, case_id, mends, closed_at, audiences, draft } = candidate;
-  const sql =
-    'UPDATE candidates SET status = ?, verdict = ?, case_id = ?, mends = ?, closed_at = ?, audiences = ?, draft = ? WHERE id = ?';
+  const { audiences, draft } = candidate;
   db.run(
-    sql,
-    status,
-    verdict,
-    case_id,
-    mends,
-    closed_at,
-    JSON.stringify(audiences),
-    draft && JSON.stringify(draft),
-    id,
+    `UPDATE candidates SET status = @status, verdict = @verdict, case_id = @case_id, mends = @mends, closed_at = @closed_at,
+     revision = @revision, alone = @alone, audiences = @audiences, draft = @draft WHERE id = @id`,
+    { ...candidate, audiences: JSON.stringify(audiences), draft: draft && JSON.stringify(draft) },
   );
 }
 
@@ -98,31 +91,6 @@ export const queueFigures = (db: Database): { size: number; oldestAt: number | n
     oldestAt: null,
   };
 
-/** Equal for the same question about the same kind of person, whatever its word order and small words. */
-function questionKey(asked: Pick<RunText, 'question' | 'history'>, { country, workerType }: Profile): string {
-  const words = threadOfThought(asked).flatMap(wordsOf);
-  const terms = unique(
-    words.filter((word) => !isStopWord(word) || /^(who|when|where|why|not)$/.test(word)).map(termOf),
-  );
-  return fingerprint(JSON.stringify([terms.length ? terms.sort() : asked.question, country, workerType]));
-}
-
-function coveringCase(context: ReviewContext, run: FullRun, key: string): string | null {
-  const { country, workerType } = run.text.profile;
-  const earlier = context.db.column<string>(
-    'SELECT case_id FROM candidates WHERE question_key = ? AND case_id IS NOT NULL',
-    key,
-  );
-  const covers = ({ case: item, retired }: PromotedCase) =>
-    !retired &&
-    (earlier.includes(item.id) ||
-      questionKey(
-        { question: item.q, history: item.history },
-        { country: item.country ?? country, workerType: item.worker_type ?? workerType },
-      ) === key);
-  return allCases(context, context.fileCases).find(covers)?.case.id ?? null;
-}
-
 export function recountFlags(db: Database, candidateId: number): void {
   db.run(
     `UPDATE candidates SET flags = (SELECT count(DISTINCT person) FROM candidate_runs JOIN signals USING (run_id)
@@ -131,38 +99,23 @@ export function recountFlags(db: Database, candidateId: number): void {
   );
 }
 
-/** Puts a flagged run with the others of its question, or opens a candidate for it. Undefined past the daily limit. */
-export function enqueueRun(context: ReviewContext, run: FullRun, flagger: string): Candidate | undefined {
-  const { db, now } = context;
-  const key = questionKey(run.text, run.text.profile);
-  const audiences = JSON.stringify(mergeAudiences(run.audiences));
-  const twin = db.get<Row>(
-    `SELECT * FROM candidates WHERE question_key = ? AND audiences = ? AND status IN ${WAITING}`,
-    key,
-    audiences,
-  );
-  const opened =
-    db.value<number>(
-      'SELECT count(*) FROM candidates WHERE opened_by = ? AND opened_at > ?',
-      flagger,
-      now() - DAY_MS,
-    ) ?? 0;
-  if (!twin && opened >= OPENED_PER_PERSON_PER_DAY) return undefined;
-
-  const candidate = twin ? fromRow(db, twin) : openCandidate(context, 'flag', flagger, run.audiences);
-  db.run('INSERT INTO candidate_runs (run_id, candidate_id) VALUES (?, ?)', run.id, candidate.id);
-  if (!twin) {
-    candidate.case_id = coveringCase(context, run, key);
-    db.run('UPDATE candidates SET question_key = ?, case_id = ? WHERE id = ?', key, candidate.case_id, candidate.id);
-    context.announce({ type: 'opened', candidate });
+/** From the first reviewer's "wrong" until it is mended, the answer is in doubt. */
+export function updateDoubts(db: Database, candidate: Candidate, runIds = runsOf(db, candidate.id)): void {
+  const isSettled = !isWaiting(candidate);
+  const isFoundWrong = isSettled
+    ? candidate.verdict === 'wrong' && !candidate.fixed_at
+    : db.value("SELECT 1 FROM reviews WHERE candidate_id = ? AND verdict = 'wrong'", candidate.id);
+  for (const runId of runIds) {
+    if (isFoundWrong) castDoubt(db, runId, { isSettled });
+    else liftDoubt(db, runId);
   }
-  return candidate;
 }
 
 /** Takes a run out of its waiting candidate, which is withdrawn if that leaves it empty. */
 export function withdrawRun(db: Database, runId: string): void {
   for (const { id } of candidatesOf(db, runId).filter(isWaiting)) {
     db.run('DELETE FROM candidate_runs WHERE run_id = ? AND candidate_id = ?', runId, id);
+    liftDoubt(db, runId);
     recountFlags(db, id);
     if (!runsOf(db, id).length)
       db.run("UPDATE candidates SET status = 'withdrawn', draft = NULL, question_key = NULL WHERE id = ?", id);
@@ -172,7 +125,7 @@ export function withdrawRun(db: Database, runId: string): void {
 /** Drops drafts that repeat these runs' wording. A proposal is nothing without its draft. */
 export function dropDraftsWordedLike(db: Database, runIds: string[]): void {
   db.run(
-    `UPDATE candidates SET draft = NULL, status = iif(kind = 'proposal' AND status IN ${WAITING}, 'withdrawn', status)
+    `UPDATE candidates SET draft = NULL, revision = revision + 1, status = iif(kind = 'proposal' AND status IN ${WAITING}, 'withdrawn', status)
      WHERE draft IS NOT NULL AND EXISTS (
        SELECT 1 FROM json_each(draft, '$.origin.wordedLike') WHERE value IN (SELECT value FROM json_each(?)))`,
     JSON.stringify(runIds),
@@ -186,5 +139,7 @@ export const runsBehindDrafts = (db: Database): string[] =>
 export function takeNewlyFixed({ db, agent, now }: Pick<Bot, 'db' | 'agent' | 'now'>): Candidate[] {
   const sql = `UPDATE candidates SET fixed_at = ? WHERE status = 'promoted' AND kind = 'flag' AND fixed_at IS NULL
     AND EXISTS (SELECT 1 FROM first_passes AS pass WHERE pass.case_id = candidates.case_id AND agent = ? AND at >= closed_at) RETURNING *`;
-  return db.all<Row>(sql, now(), agent).map((row) => fromRow(db, row));
+  const fixed = db.all<Row>(sql, now(), agent).map((row) => fromRow(db, row));
+  for (const candidate of fixed) updateDoubts(db, candidate);
+  return fixed;
 }

@@ -91,7 +91,7 @@ export function draftFrom(context: ReviewContext, form: CaseForm, purpose: FormC
   const clash = item.must_not_contain.find(matcherFor(item.must_contain.flat().join('\n')));
   if (missing)
     errors.mustSay = form.source
-      ? `The source does not say "${missing[0]}". Use its own words.`
+      ? `The source does not say "${missing[0]}". Use its own words or, if it is wrong or silent, write an approved answer.`
       : 'Choose the source that says this, or leave it empty.';
   if (form.source && !item.must_contain.length && !item.must_not_contain.length)
     errors.mustSay = 'Give at least one fact.';

@@ -5,6 +5,11 @@ import { EVERYONE, mayView } from '../conversations/visibility.ts';
 import { caseFilesIn, readCaseFiles } from '../evals/cases/files.ts';
 import { askingKey, type Case } from '../evals/cases/schema.ts';
 import { allCases, type SuiteCase } from '../evals/cases/suite.ts';
+import type { PublishedAnswer } from '../policies/approved/answers.ts';
+import { publishedAnswerSchema } from '../policies/approved/answers.ts';
+import type { Knowledge } from '../policies/approved/exported.ts';
+import { knowledgeOf, knowledgePath } from '../policies/approved/exported.ts';
+import { audiencesOfAnswer } from './approved/status.ts';
 
 const SLACK_TRACE = /slack\.com|slack:\/\/|<[@#!]|\b[UWCGD](?=[A-Z]*\d)[A-Z0-9]{8,}\b/;
 
@@ -35,4 +40,23 @@ export async function exportCases(bot: Pick<Bot, 'db' | 'library'>, evalsDir: st
   mkdirSync(evalsDir, { recursive: true });
   writeFileSync(path, kept.map((item) => `${withoutEmptyLists(item)}\n`).join(''));
   return { path, exported: kept.map(({ id }) => id), leftOut };
+}
+
+/** Writes what reviewers have taught the bot, so that CI answers as the serving bot does. A bot that was taught nothing writes no file. */
+export function exportKnowledge({ db }: Pick<Bot, 'db'>, evalsDir: string) {
+  const known = knowledgeOf(db, evalsDir);
+  const isOpen = (answer: PublishedAnswer) => !audiencesOfAnswer(db, answer).length;
+  const all = known
+    .answers()
+    .map((answer) => publishedAnswerSchema.parse(answer))
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  const knowledge: Knowledge = { answers: all.filter(isOpen), glossary: known.terms() };
+  const path = knowledgePath(evalsDir);
+  const isWritten = knowledge.answers.length + knowledge.glossary.length > 0 || existsSync(path);
+  if (isWritten) writeFileSync(path, `${JSON.stringify(knowledge, null, 2)}\n`);
+  return {
+    path: isWritten ? path : undefined,
+    answers: knowledge.answers.map(({ id }) => id),
+    leftOut: all.filter((answer) => !isOpen(answer)).map(({ id }) => ({ id, reason: 'it is restricted' })),
+  };
 }

@@ -1,21 +1,23 @@
-import { today } from '../conversations/bot.ts';
+import { describeScope, ENGLISH } from '../agent/languages/phrasebook.ts';
 import { type Exchange, exchangeOf } from '../conversations/threads.ts';
-import { EVERYONE, mayView } from '../conversations/visibility.ts';
-import { allCases } from '../evals/cases/suite.ts';
+import { EVERYONE } from '../conversations/visibility.ts';
+import { approvedAnswer } from '../policies/approved/answers.ts';
+import { appliesTo } from '../policies/scope.ts';
 import type { PolicyDocument } from '../policies/types.ts';
-import { questionOf } from '../runs/runs.ts';
+import { loadRun, questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
+import { spellDay } from '../support/dates.ts';
 import { unique } from '../support/lists.ts';
-import { runsOf } from './candidates.ts';
+import { profileAsSubject } from '../understanding/reading.ts';
+import { audiencesOfDraft, runsOf } from './candidates.ts';
+import { shelfFor } from './card.ts';
 import { type FlagStatus, flagsOn } from './signals.ts';
-import type { Candidate, ReviewContext, ReviewEvent } from './types.ts';
-
-const NUDGE_EVERY_MS = 3_600_000;
+import type { Candidate, DraftCase, ReviewContext, ReviewEvent } from './types.ts';
 
 /** Who hears of a review, and what they may be told. */
 export type Notice =
-  /** For the review channel, which gets no content. There is one for each `period`. */
-  | { type: 'nudge'; period: number }
+  /** Something waits, so the review channel is due its digest. */
+  | { type: 'digest' }
   /** Each person hears of the question that they saw, never of someone else's wording. */
   | {
       type: 'finding';
@@ -24,7 +26,13 @@ export type Notice =
       runId: string;
       question?: string;
     }
-  | { type: 'correction'; exchange: Exchange; text?: string; source?: PolicyDocument; documents?: string[] };
+  | {
+      type: 'correction';
+      exchange: Exchange;
+      text?: string;
+      source?: Pick<PolicyDocument, 'title' | 'url'>;
+      documents?: string[];
+    };
 
 function findings(db: Database, candidate: Candidate, finding: (Notice & { type: 'finding' })['finding']): Notice[] {
   return runsOf(db, candidate.id).flatMap((runId) => {
@@ -34,28 +42,38 @@ function findings(db: Database, candidate: Candidate, finding: (Notice & { type:
   });
 }
 
-function corrections(context: ReviewContext, candidate: Candidate): Notice[] {
-  const { db, library, fileCases } = context;
-  const entry = allCases(context, fileCases).find((known) => known.case.id === candidate.case_id);
-  const item = candidate.draft?.case ?? entry?.case;
-  const facts = item?.must_contain.map(([fact]) => fact).join('; ');
-  // The thread's readers may not be in a restricted source's audience.
-  const isOpen = mayView(EVERYONE, { audiences: [...candidate.audiences, ...(entry?.audiences ?? [])] });
-  const content = isOpen && {
-    documents: item?.must_cite,
-    text: candidate.draft?.correction || (facts && `The policy says: ${facts}.`),
-    source: library.shelf(EVERYONE, today(context)).documents.find(({ id }) => id === item?.must_cite[0]),
-  };
-  return runsOf(db, candidate.id)
-    .flatMap((runId) => exchangeOf(db, runId) ?? [])
-    .map((exchange) => ({ type: 'correction', exchange, ...content }));
+/** A document is named as the source only of facts that it was checked to hold. */
+function contentOfCorrection(context: ReviewContext, { case: item, correction, answer: drafted }: DraftCase) {
+  const answer = drafted && approvedAnswer(context.db, drafted.id);
+  if (answer) {
+    const scope = describeScope(answer);
+    const title = ENGLISH.say('approvedOn', { day: spellDay(answer.approvedOn) });
+    return answer.retired ? {} : { text: scope ? `For ${scope}: ${answer.answer}` : answer.answer, source: { title } };
+  }
+  const facts = item.must_contain.map(([fact]) => fact).join('; ');
+  const source = facts ? shelfFor(context, EVERYONE).documents.find(({ id }) => id === item.must_cite[0]) : undefined;
+  return { text: correction || (facts && `The policy says: ${facts}.`), source };
 }
 
-export function noticesFor(context: ReviewContext, { type, candidate }: ReviewEvent): Notice[] {
+function corrections(context: ReviewContext, { draft, audiences }: Candidate, runIds: string[]): Notice[] {
+  const { db } = context;
+  if (!draft) return [];
+  const scope = draft.answer ?? profileAsSubject({ country: draft.case.country, workerType: draft.case.worker_type });
+  // The thread's readers may not be in a restricted source's audience.
+  const closedBy = draft.answer ? audiencesOfDraft(db, draft) : audiences;
+  const content = !closedBy.length && { documents: draft.case.must_cite, ...contentOfCorrection(context, draft) };
+  return runIds.flatMap((runId) => {
+    const exchange = exchangeOf(db, runId);
+    const isCovered = appliesTo(profileAsSubject(loadRun(db, runId)?.text?.profile ?? {}), scope);
+    return exchange ? [{ type: 'correction', exchange, ...(isCovered && content) }] : [];
+  });
+}
+
+export function noticesFor(context: ReviewContext, { type, candidate, onlyRuns }: ReviewEvent): Notice[] {
   const { verdict } = candidate;
   if (type === 'fixed') return findings(context.db, candidate, 'fixed');
-  if (type !== 'settled') return [{ type: 'nudge', period: Math.floor(context.now() / NUDGE_EVERY_MS) }];
-  if (verdict === 'wrong') return corrections(context, candidate);
+  if (type !== 'settled') return [{ type: 'digest' }];
+  if (verdict === 'wrong') return corrections(context, candidate, onlyRuns ?? runsOf(context.db, candidate.id));
   return verdict === 'right' || verdict === 'duplicate' || verdict === 'gap'
     ? findings(context.db, candidate, verdict)
     : [];

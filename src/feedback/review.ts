@@ -1,185 +1,150 @@
-import { allCases, twinOf } from '../evals/cases/suite.ts';
-import { saveLabel } from '../evals/grading/calibrate.ts';
-import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { agreementOf } from '../evals/statistics/agreement.ts';
-import { restrictionsOn } from '../policies/restrictions.ts';
-import { topicOf } from '../policies/search/query.ts';
+import type { FullRun } from '../runs/run.ts';
 import { mergeAudiences } from '../runs/run.ts';
-import { audiencesNow, markAsGap } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
-import { groupBy, unique } from '../support/lists.ts';
+import { groupBy } from '../support/lists.ts';
 import { audit } from './audit.ts';
-import { isWaiting, listCandidates, openCandidate, runsOf, saveCandidate } from './candidates.ts';
-import { searchAround, shelfFor, visibleCandidate, visibleRuns } from './card.ts';
-import { type CaseForm, draftFrom } from './case-form.ts';
-import { casesFor, findCase, storeCase } from './cases.ts';
+import { audiencesOfDraft, isWaiting, openCandidate, runsOf } from './candidates.ts';
+import { visibleCandidate, visibleRuns } from './card.ts';
+import type { CaseForm } from './case-form.ts';
+import { draftFrom } from './case-form.ts';
+import { findCase } from './cases.ts';
 import { Refusal } from './errors.ts';
-import type { Candidate, ReviewContext, Reviewer, ReviewVerdict } from './types.ts';
-
-export interface Review {
-  reviewer: string;
-  verdict: ReviewVerdict;
-}
+import { callsForFix, nextStepFor, reviewsOf } from './queue.ts';
+import { settle } from './settle.ts';
+import type { Candidate, DraftCase, ReviewContext, Reviewer, ReviewVerdict } from './types.ts';
 
 export const verdictsFor = ({ kind }: Candidate): ReviewVerdict[] =>
   kind === 'flag' ? ['wrong', 'gap', 'right', 'duplicate', 'noise'] : ['accept', 'reject'];
 
-export const reviewsOf = (db: Database, candidateId: number): Review[] =>
-  db.all('SELECT reviewer, verdict FROM reviews WHERE candidate_id = ? ORDER BY rowid', candidateId);
-
-const lacksCase = (candidate: Candidate) => !candidate.draft && !candidate.case_id;
-
-/** Whether the reviewer should now fill in the case form. */
-export const awaitsCaseFrom = (db: Database, candidate: Candidate, reviewer: string): boolean =>
-  isWaiting(candidate) &&
-  lacksCase(candidate) &&
-  (candidate.status === 'needs_case' ||
-    reviewsOf(db, candidate.id).some((review) => review.reviewer === reviewer && review.verdict === 'wrong'));
-
-/** What one reviewer has yet to do, and what is in dispute. */
-export function queueFor(db: Database, { id, viewer }: Reviewer) {
-  const own = new Map(
-    db
-      .all<{ candidate_id: number; verdict: ReviewVerdict }>('SELECT * FROM reviews WHERE reviewer = ?', id)
-      .map((row) => [row.candidate_id, row.verdict]),
-  );
-  const waiting = listCandidates(db, viewer);
-  const disputed = waiting.filter(({ status }) => status === 'disputed');
-  const isMine = (candidate: Candidate) =>
-    candidate.status === 'needs_case' ||
-    !own.has(candidate.id) ||
-    (own.get(candidate.id) === 'wrong' && lacksCase(candidate));
-  const todo = waiting.filter((candidate) => candidate.status !== 'disputed' && isMine(candidate));
-  return {
-    todo,
-    disputed,
-    waiting: waiting.filter((candidate) => candidate.status !== 'disputed' && !isMine(candidate)),
-  };
+/** An item as a reviewer saw it. */
+export interface Seen {
+  id: number;
+  revision: number;
 }
 
-function waitingCandidate(db: Database, id: number, { viewer }: Reviewer): Candidate {
+export function waitingCandidate(db: Database, id: number, { viewer }: Reviewer): Candidate {
   const candidate = visibleCandidate(db, id, viewer);
   if (!isWaiting(candidate)) throw new Refusal('This item has just been settled by other reviewers.');
   return candidate;
 }
 
-function recordVerdict(context: ReviewContext, candidate: Candidate, reviewer: Reviewer, verdict: ReviewVerdict): void {
-  const sql =
-    'INSERT INTO reviews (candidate_id, reviewer, first_verdict, verdict, at) VALUES (@id, @by, @verdict, @verdict, @at) ON CONFLICT DO UPDATE SET verdict = @verdict, at = @at';
-  context.db.run(sql, { id: candidate.id, by: reviewer.id, verdict, at: context.now() });
+export function recordVerdict(
+  context: ReviewContext,
+  candidate: Candidate,
+  reviewer: Reviewer,
+  verdict: ReviewVerdict,
+): void {
+  context.db.run(
+    `INSERT INTO reviews (candidate_id, reviewer, first_verdict, verdict, at) VALUES (@id, @by, @verdict, @verdict, @at)
+     ON CONFLICT DO UPDATE SET verdict = @verdict, at = @at, approved_revision = NULL WHERE verdict <> @verdict`,
+    { id: candidate.id, by: reviewer.id, verdict, at: context.now() },
+  );
   audit(context, reviewer.id, 'verdict_given', `#${candidate.id}`, verdict);
 }
 
-export function giveVerdict(context: ReviewContext, id: number, reviewer: Reviewer, verdict: ReviewVerdict): Candidate {
+/** To write or approve a fix is to find that one is needed. */
+function recordApproval(context: ReviewContext, candidate: Candidate, reviewer: Reviewer): void {
+  const { db, now } = context;
+  const own = reviewsOf(db, candidate.id).find((review) => review.reviewer === reviewer.id);
+  if (!callsForFix(own?.verdict))
+    recordVerdict(context, candidate, reviewer, candidate.kind === 'flag' ? 'wrong' : 'accept');
+  const sql = 'UPDATE reviews SET approved_revision = ?, at = ? WHERE candidate_id = ? AND reviewer = ?';
+  db.run(sql, candidate.revision, now(), candidate.id, reviewer.id);
+}
+
+function refuseIfRewritten({ revision }: Candidate, seen: Seen): void {
+  if (revision !== seen.revision)
+    throw new Refusal('Another reviewer has just written a fix for this. Open it again to see theirs.');
+}
+
+/** A proposal is judged on its text. A flag is judged blind, before any fix is shown. */
+export function giveVerdict(context: ReviewContext, seen: Seen, reviewer: Reviewer, verdict: ReviewVerdict): Candidate {
   const { db } = context;
   return db.writeDurably(() => {
-    const candidate = waitingCandidate(db, id, reviewer);
+    const candidate = waitingCandidate(db, seen.id, reviewer);
     if (!verdictsFor(candidate).includes(verdict)) throw new Refusal('That verdict does not fit this item.');
-    recordVerdict(context, candidate, reviewer, verdict);
-    const isCovered = !candidate.case_id || catchesFlaggedAnswer(context, candidate, reviewer);
-    return settle(context, isCovered ? candidate : { ...candidate, case_id: null, mends: candidate.case_id }, reviewer);
-  });
-}
-
-function catchesFlaggedAnswer(context: ReviewContext, { id, case_id }: Candidate, { viewer }: Reviewer): boolean {
-  const entry = casesFor(context, viewer).find((known) => known.case.id === case_id);
-  const [run] = visibleRuns(context.db, runsOf(context.db, id), viewer);
-  return !!entry && !!run && !entry.retired && !entry.stale && faultsInAnswer(entry.case, run.text.answer).length > 0;
-}
-
-export function writeCase(context: ReviewContext, id: number, reviewer: Reviewer, form: CaseForm): Candidate {
-  const { db } = context;
-  return db.writeDurably(() => {
-    const candidate = waitingCandidate(db, id, reviewer);
-    if (!awaitsCaseFrom(db, candidate, reviewer.id)) throw new Refusal('Another reviewer has just written this case.');
-    const runs = visibleRuns(db, runsOf(db, id), reviewer.viewer);
-    const base = findCase(context, candidate.mends, reviewer.viewer)?.case;
-    const draft = draftFrom(context, form, { viewer: reviewer.viewer, runs, expected: 'fail', base });
-    audit(context, reviewer.id, 'case_written', `#${id}`);
-    return settle(context, { ...candidate, draft }, reviewer);
-  });
-}
-
-/** A case from scratch, or from an answer that people liked. Writing it counts as the first verdict. */
-export function proposeCase(context: ReviewContext, reviewer: Reviewer, form: CaseForm, fromRun?: string): Candidate {
-  const { db } = context;
-  return db.writeDurably(() => {
-    const runs = visibleRuns(db, fromRun ? [fromRun] : [], reviewer.viewer);
-    const draft = draftFrom(context, form, { viewer: reviewer.viewer, runs, expected: 'pass' });
-    const audiences = mergeAudiences([
-      ...(runs[0]?.audiences ?? []),
-      ...restrictionsOn(context.db, draft.case.must_cite),
-    ]);
-    const candidate = { ...openCandidate(context, 'proposal', reviewer.id, audiences), draft };
-    recordVerdict(context, candidate, reviewer, 'accept');
+    if (candidate.kind === 'proposal') refuseIfRewritten(candidate, seen);
+    if (verdict === 'accept') recordApproval(context, candidate, reviewer);
+    else recordVerdict(context, candidate, reviewer, verdict);
     return settle(context, candidate, reviewer);
   });
 }
 
-/** Works out where the verdicts leave a candidate, and acts if enough of them agree. */
-function settle(context: ReviewContext, before: Candidate, reviewer: Reviewer): Candidate {
-  const { db, now } = context;
-  const camps = [...groupBy(reviewsOf(db, before.id), ({ verdict }) => verdict)].sort(
-    ([, a], [, b]) => b.length - a.length,
-  );
-  const verdict = camps.find(([, reviews]) => reviews.length >= context.reviewersNeeded)?.[0];
-  const makesCase = verdict === 'wrong' || verdict === 'accept';
-
-  const candidate: Candidate = { ...before, status: camps.length > 1 ? 'disputed' : 'open' };
-  if (verdict) candidate.status = !makesCase ? 'closed' : lacksCase(candidate) ? 'needs_case' : 'promoted';
-  if (verdict && !isWaiting(candidate)) {
-    Object.assign(candidate, { verdict, closed_at: now() });
-    if (makesCase) candidate.case_id ??= promote(context, candidate, reviewer);
-    else candidate.draft = null;
-    learnFrom(context, candidate, reviewer);
-    audit(context, reviewer.id, 'settled', `#${candidate.id}`, verdict);
-  }
-  saveCandidate(db, candidate);
-  context.announce({ type: isWaiting(candidate) ? 'reviewed' : 'settled', candidate });
+export function candidateToFix(context: ReviewContext, id: number, reviewer: Reviewer): Candidate {
+  const candidate = waitingCandidate(context.db, id, reviewer);
+  if (candidate.kind === 'flag' && nextStepFor(context, candidate, reviewer.id) === 'verdict')
+    throw new Refusal('Give your verdict first.');
   return candidate;
 }
 
-function promote(context: ReviewContext, { draft, audiences }: Candidate, reviewer: Reviewer): string | null {
-  if (!draft) return null;
-  const cases = allCases(context, context.fileCases);
-  const mended = cases.find((other) => other.case.id === draft.case.id);
-  // Another candidate may have become the same case while this one waited.
-  const twin = twinOf(draft.case, cases);
-  if (twin) return twin.case.id;
-  storeCase(context, {
-    case: draft.case,
-    origin: { ...draft.origin, wordedLike: [...draft.origin.wordedLike, ...(mended?.origin.wordedLike ?? [])] },
-    audiences: mergeAudiences([...audiences, ...restrictionsOn(context.db, draft.case.must_cite)]),
-    version: mended?.version ?? 0,
-    retired: false,
-    createdAt: context.now(),
+/** Each new text needs everyone's agreement afresh. */
+export function writeFix(context: ReviewContext, seen: Seen, reviewer: Reviewer, draft: DraftCase): Candidate {
+  return context.db.writeDurably(() => {
+    const before = candidateToFix(context, seen.id, reviewer);
+    refuseIfRewritten(before, seen);
+    const candidate = { ...before, draft, revision: before.revision + 1 };
+    recordApproval(context, candidate, reviewer);
+    audit(context, reviewer.id, draft.answer ? 'answer_written' : 'case_written', `#${seen.id}`);
+    return settle(context, candidate, reviewer);
   });
-  audit(context, reviewer.id, mended ? 'case_mended' : 'case_added', draft.case.id);
-  return draft.case.id;
 }
 
-/** A settled verdict is a label for the judge, or a gap for the policy's owners. */
-function learnFrom(context: ReviewContext, { id, verdict, draft }: Candidate, { viewer }: Reviewer): void {
-  const { db } = context;
-  const runs = visibleRuns(db, runsOf(db, id), viewer);
-  const [first] = runs;
-  if (!first) return;
-  const { concepts, hits } = searchAround(shelfFor(context, { ...viewer, audiences: [] }), first.text, '');
-  if (verdict === 'gap') for (const run of runs) markAsGap(db, run.id, topicOf(concepts));
-  if (verdict !== 'wrong' && verdict !== 'right') return;
-  const { question, answer } = first.text;
-  const passages = unique([
-    ...answer.citations.map(({ passage }) => passage),
-    ...hits.slice(0, 3).map(({ text }) => text),
-  ]);
-  const labelled = { id: `#${id}`, q: question, answer: answer.text, label: verdict === 'right' ? 'pass' : 'fail' };
-  const found = hits.slice(0, 3).map(({ document }) => document.path);
-  const documents = unique([...first.text.documents, ...found, ...(draft?.case.must_cite ?? [])]);
-  const audiences = audiencesNow(db, first.audiences, documents);
-  saveLabel(
-    db,
-    { id: first.id, audiences, documents },
-    { ...labelled, passages: draft?.correction ? [...passages, draft.correction] : passages },
+export function writeCase(context: ReviewContext, seen: Seen, reviewer: Reviewer, form: CaseForm): Candidate {
+  const { viewer } = reviewer;
+  const { mends, kind } = candidateToFix(context, seen.id, reviewer);
+  const runs = visibleRuns(context.db, runsOf(context.db, seen.id), viewer);
+  const base = findCase(context, mends, viewer)?.case;
+  return writeFix(
+    context,
+    seen,
+    reviewer,
+    draftFrom(context, form, { viewer, runs, base, expected: kind === 'flag' ? 'fail' : undefined }),
+  );
+}
+
+export function approveFix(context: ReviewContext, seen: Seen, reviewer: Reviewer): Candidate {
+  return context.db.writeDurably(() => {
+    const candidate = candidateToFix(context, seen.id, reviewer);
+    refuseIfRewritten(candidate, seen);
+    recordApproval(context, candidate, reviewer);
+    audit(context, reviewer.id, 'fix_approved', `#${seen.id}`);
+    return settle(context, candidate, reviewer);
+  });
+}
+
+export function settleAlone(context: ReviewContext, id: number, reviewer: Reviewer): Candidate {
+  return context.db.writeDurably(() => {
+    const candidate = waitingCandidate(context.db, id, reviewer);
+    if (nextStepFor(context, candidate, reviewer.id) !== 'alone')
+      throw new Refusal('This item still waits for a second reviewer.');
+    return settle(context, { ...candidate, alone: 1 }, reviewer);
+  });
+}
+
+/** A case or an approved answer with no flag behind it. A reviewer's writing it counts as the first verdict. */
+export function propose(
+  context: ReviewContext,
+  author: Reviewer & { isReviewer?: boolean },
+  draft: DraftCase,
+  from: FullRun[] = [],
+): Candidate {
+  return context.db.writeDurably(() => {
+    const audiences = mergeAudiences([...from.flatMap((run) => run.audiences), ...audiencesOfDraft(context.db, draft)]);
+    const candidate = { ...openCandidate(context, 'proposal', author.id, audiences), draft };
+    if (author.isReviewer !== false) recordApproval(context, candidate, author);
+    return settle(context, candidate, author);
+  });
+}
+
+/** From scratch, or from an answer that people liked. */
+export function proposeCase(context: ReviewContext, reviewer: Reviewer, form: CaseForm, fromRun?: string): Candidate {
+  const runs = visibleRuns(context.db, fromRun ? [fromRun] : [], reviewer.viewer);
+  return propose(
+    context,
+    reviewer,
+    draftFrom(context, form, { viewer: reviewer.viewer, runs, expected: 'pass' }),
+    runs,
   );
 }
 

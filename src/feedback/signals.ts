@@ -5,7 +5,8 @@ import type { FullRun } from '../runs/run.ts';
 import { eraseEarlierTurns, loadRun, setShared } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { clip } from '../support/text.ts';
-import { candidatesOf, enqueueRun, isWaiting, recountFlags, withdrawRun } from './candidates.ts';
+import { candidatesOf, isWaiting, recountFlags, withdrawRun } from './candidates.ts';
+import { enqueueRun } from './grouping.ts';
 import type { ReviewContext } from './types.ts';
 
 const MAX_TEXT_CHARS = 4000;
@@ -62,7 +63,9 @@ export function reconcile(context: ReviewContext, runId: string): FlagStatus {
     return !flags.length ? 'none' : run?.text ? 'needs_share' : 'counted';
   }
 
-  const [known] = candidatesOf(db, runId);
+  // A duplicate's runs belong to the item that it was merged into.
+  const items = candidatesOf(db, runId);
+  const known = items.find(({ verdict }) => verdict !== 'duplicate') ?? items[0];
   // An answer that was reviewed goes back only with something new to read.
   const hasNews =
     known?.verdict !== 'wrong' &&

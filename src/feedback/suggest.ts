@@ -1,22 +1,25 @@
 import * as z from 'zod';
-import { quoteOf } from '../agent/citations.ts';
-import { chooseExcerpts } from '../agent/quote/select.ts';
 import { withoutMarkers } from '../agent/types.ts';
 import { recordCalls } from '../conversations/answer.ts';
 import type { Bot } from '../conversations/bot.ts';
+import type { Viewer } from '../conversations/visibility.ts';
+import { faultsInAnswer } from '../evals/grading/grade.ts';
 import { matcherFor } from '../evals/grading/match.ts';
 import { placesIn } from '../policies/places.ts';
-import { excerptsOf, splitSentences, withoutTables } from '../policies/sentences.ts';
-import type { Shelf } from '../policies/shelf.ts';
+import { splitSentences } from '../policies/sentences.ts';
 import type { FullRun, RunText } from '../runs/run.ts';
+import type { Figure } from '../support/figures.ts';
 import { figuresIn, statedIn } from '../support/figures.ts';
 import { unique } from '../support/lists.ts';
 import { oneLine, whole } from '../support/text.ts';
 import { Trace } from '../traces/trace.ts';
-import { profileAsSubject } from '../understanding/reading.ts';
 import { threadOfThought } from '../understanding/rules/follow-ups.ts';
-import { type Card, claimedFigures, searchAround } from './card.ts';
+import type { Card } from './card.ts';
 import type { CaseForm } from './case-form.ts';
+import { formOf } from './case-form.ts';
+import { casesFor } from './cases.ts';
+import { backingFor, claimedFigures } from './support.ts';
+import type { ReviewContext } from './types.ts';
 
 const NAME = String.raw`\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?`;
 const RELATION =
@@ -63,7 +66,7 @@ export async function rewordWithModel(bot: Bot, { outcome, text }: FullRun): Pro
   return (result.ok && result.value.question) || undefined;
 }
 
-const measuresIn = (text: string) =>
+export const measuresIn = (text: string) =>
   figuresIn(text, { bareWords: false })
     .filter(({ unit, value }) => unit && !/^[A-Z]/.test(value))
     .map((figure) => ({
@@ -74,16 +77,10 @@ const measuresIn = (text: string) =>
 /** Each is looked for in the whole answer. */
 const MOST_FACTS = 50;
 
-/** The figures in a quotation, or else a few of its words. */
+/** The figures in a quotation. Without one, only a reviewer can say which of its words decide the question. */
 function keyFacts(quote: string): string[] {
-  const figures = measuresIn(quote)
-    .sort((a, b) => Number(a.unit === 'date') - Number(b.unit === 'date'))
-    .map(({ written }) => written);
-  const words =
-    excerptsOf(quote)[0]
-      ?.text.replace(/^(- |\| )|(?<![.:|\s])[.:|\s]+$/g, '')
-      .split(' ') ?? [];
-  return figures.length ? unique(figures).slice(0, MOST_FACTS) : [words.slice(-4).join(' ')].filter(Boolean);
+  const figures = measuresIn(quote).sort((a, b) => Number(a.unit === 'date') - Number(b.unit === 'date'));
+  return unique(figures.map(({ written }) => written)).slice(0, MOST_FACTS);
 }
 
 const baseForm = (text: RunText) => ({
@@ -101,32 +98,40 @@ export function formForGoodAnswer(text: RunText): CaseForm {
   return { ...baseForm(text), source: citation?.doc, mustSay: facts.slice(0, 2) };
 }
 
-/** A first draft of the case. Its facts come from the policy, never from the correction alone. */
-export function formForFlag(shelf: Shelf, text: RunText, comments: Card['comments']): CaseForm {
-  const backed = comments.findLast(({ support }) => support?.found);
-  const claim = backed?.text ?? '';
-  const result = searchAround(shelf, text, claim);
-  const hits = backed?.support?.found ? [backed.support.passage] : result.hits;
-  const choices = chooseExcerpts(text.question, { ...result, hits }, profileAsSubject(text.profile));
-  const answerSays = matcherFor(text.answer.text);
-  const choice = choices.find((candidate) => !keyFacts(quoteOf(candidate)).every(answerSays)) ?? choices[0];
-  if (!choice) return baseForm(text);
-
-  const quote = quoteOf(choice);
-  const claimed = claimedFigures(claim, text).fresh;
-  const inPolicy = measuresIn(choice.passage.text).filter(({ value }) =>
-    claimed.some((figure) => figure.value === value),
-  );
-  const facts = inPolicy.length
-    ? unique(inPolicy.map(({ written }) => written))
-    : keyFacts(quote).filter((fact) => !answerSays(fact));
-  const isRight = statedIn([choice.passage.text, text.question]);
-  const wrong = measuresIn(withoutMarkers(text.answer.text)).filter((figure) => !isRight(figure));
+/**
+ * A first draft of the case. It is filled in only from a sentence or row that backs a correction: the correction
+ * alone is a claim, and a sentence that search merely finds may decide nothing.
+ */
+function formForFlag(text: RunText, comments: Card['comments']): CaseForm {
+  const backing = backingFor(text, comments);
+  if (!backing) return baseForm(text);
+  const claim = comments.findLast(({ support }) => support?.found)?.text ?? '';
+  const claimed = claimedFigures(claim, text).fresh.map(({ value }) => value);
+  const facts = measuresIn(backing.text).filter(({ value }) => claimed.includes(value));
+  const isRight = statedIn([backing.passage.text, text.question]);
+  const isRival = (figure: Figure) => !isRight(figure) && facts.some(({ unit }) => unit === figure.unit);
+  const wrong = measuresIn(withoutMarkers(text.answer.text)).filter(isRival);
   return {
     ...baseForm(text),
-    source: choice.passage.document.id,
-    mustSay: facts.slice(0, 2),
-    mustNotSay: unique(wrong.map(({ written }) => written)).slice(0, 1),
-    correction: withoutTables(quote),
+    source: backing.passage.document.id,
+    mustSay: unique(facts.map(({ written }) => written)).slice(0, 2),
+    mustNotSay: wrong.slice(0, 1).map(({ written }) => written),
+    correction: backing.text,
   };
+}
+
+/** The item's own draft, or a sound case that would have caught the flagged answer, or else a first draft. */
+export function caseFormFor(
+  context: ReviewContext,
+  { candidate, runs: [run], comments }: Card,
+  viewer: Viewer,
+  reworded?: string,
+): CaseForm | undefined {
+  const { draft, mends } = candidate;
+  if (draft && !draft.answer) return formOf(draft.case, draft.correction);
+  if (!run) return undefined;
+  const form = formForFlag(run.text, comments);
+  const known = casesFor(context, viewer).find((entry) => entry.case.id === mends && !entry.retired && !entry.stale);
+  if (known && faultsInAnswer(known.case, run.text.answer).length) return formOf(known.case, form.correction);
+  return { ...form, question: reworded ?? form.question };
 }

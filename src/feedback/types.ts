@@ -2,6 +2,7 @@ import type { Bot } from '../conversations/bot.ts';
 import type { Viewer } from '../conversations/visibility.ts';
 import type { PromotedCase } from '../evals/cases/promoted.ts';
 import type { Case } from '../evals/cases/schema.ts';
+import type { AnswerText } from '../policies/approved/answers.ts';
 import type { Audiences } from '../runs/run.ts';
 
 export const VERDICTS = {
@@ -10,22 +11,24 @@ export const VERDICTS = {
   right: 'The bot was right',
   duplicate: 'A duplicate',
   noise: 'Not feedback',
-  accept: 'Add this case',
-  reject: "Don't add it",
+  accept: 'Approve it',
+  reject: "Don't approve it",
 } as const;
 export type ReviewVerdict = keyof typeof VERDICTS;
 
-/** `needs_case`: reviewers agree that the bot was wrong, and the case has yet to be written. */
+/** `needs_case`: reviewers agree that the bot was wrong, and the fix has yet to be written or agreed. */
 export type Status = 'open' | 'disputed' | 'needs_case' | 'promoted' | 'closed' | 'withdrawn';
 
+/** A fix that reviewers are to agree on: a case, and perhaps the approved answer that it tests. */
 export interface DraftCase extends Pick<PromotedCase, 'case' | 'origin'> {
   /** What the thread is told once reviewers agree. */
   correction: string;
+  answer?: AnswerText;
 }
 
 export interface Candidate {
   id: number;
-  /** A `proposal` is a case that a reviewer wrote with no flag behind it. */
+  /** A `proposal` is a case or an approved answer that was written with no flag behind it. */
   kind: 'flag' | 'proposal';
   status: Status;
   verdict: ReviewVerdict | null;
@@ -33,18 +36,26 @@ export interface Candidate {
   /** How many people flagged it. */
   flags: number;
   draft: DraftCase | null;
-  /** The case that it became, or that already covered it. */
+  /** Goes up with each new draft. A reviewer approves one revision. */
+  revision: number;
+  /** One reviewer settled it, since no second came. */
+  alone: number;
+  /** The case that it became. */
   case_id: string | null;
-  /** A case on the same question that the flagged answer passes, or that is stale. The new case takes its place. */
+  /** A case that asks the same question already. A new case takes its place. */
   mends: string | null;
   opened_at: number;
   closed_at: number | null;
+  /** When its case first passed. */
+  fixed_at: number | null;
 }
 
 /** Something that people should hear about. It is announced inside the transaction that made it so. */
 export interface ReviewEvent {
   type: 'opened' | 'reviewed' | 'settled' | 'fixed';
   candidate: Candidate;
+  /** If not all of its runs: those that have joined it since it was settled. */
+  onlyRuns?: string[];
 }
 
 /** What flags and reviews work with. */

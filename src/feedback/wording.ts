@@ -26,9 +26,11 @@ function repeats(text: string, inARow: number): (original: string) => boolean {
   };
 }
 
+export const repeatsSource = (text: string) => repeats(text, WORDS_FROM_ITS_SOURCE);
+
 /** Whose words a case's question has: those of the runs that it was made from, or any copied from Gaps or another card. */
 export function originOf(db: Database, question: string, sources: FullRun[]): Origin {
-  const isFromSource = repeats(question, WORDS_FROM_ITS_SOURCE);
+  const isFromSource = repeatsSource(question);
   const isCopied = repeats(question, WORDS_FROM_ANY_QUESTION);
   const runs = [
     ...sources.filter(({ text }) => [text, ...text.history].some((turn) => isFromSource(turn.question))),

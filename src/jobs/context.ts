@@ -1,5 +1,7 @@
 import type { Bot } from '../conversations/bot.ts';
+import type { PersonRequest } from '../conversations/requests.ts';
 import type { EvalOptions } from '../evals/runner.ts';
+import type { OwnerRequest } from '../feedback/approved/follow-up.ts';
 import type { ReviewContext } from '../feedback/types.ts';
 import type { Report } from '../report/report.ts';
 import type { Schedule } from '../report/schedule.ts';
@@ -10,6 +12,10 @@ import type { Log } from '../support/log.ts';
 export interface Messenger {
   tellReviewers(key: string, text: string): Promise<void>;
   postReport(key: string, report: Report, channel: string): void;
+  /** Says what waits for reviewers, unless that has been said today. */
+  postDigest(): void;
+  askOwner(request: OwnerRequest): void;
+  remindOwner(request: PersonRequest): void;
   /** No employee's message is in hand, or has been just now. */
   isQuietFor(ms: number): boolean;
   /** Takes up posts that a command has queued. */

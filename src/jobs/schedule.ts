@@ -1,7 +1,9 @@
 import cron from 'node-cron';
+import { today } from '../conversations/bot.ts';
 import { Background } from '../support/background.ts';
 import { errorFields } from '../support/log.ts';
 import type { JobContext } from './context.ts';
+import { followUp, remindOwners } from './follow-up.ts';
 import { reloadCases, reportUpkeep, scrubNightly, tellWhatIsFixed, tidyUp } from './upkeep.ts';
 import type { Health } from './watch-health.ts';
 import { weeklyReport } from './weekly-report.ts';
@@ -28,6 +30,8 @@ const JOBS: ScheduledJob[] = [
   },
   // The report's time is checked each minute rather than scheduled, since cron skips an hour that spring removes.
   { name: 'report', when: '* * * * *', atStart: true, run: weeklyReport },
+  { name: 'reminders', when: '5 * * * *', atStart: true, run: remindOwners },
+  { name: 'digest', when: '0 9 * * 1-5', run: ({ messenger }) => messenger.postDigest() },
   { name: 'scrub', when: '43 3 * * *', run: scrubNightly },
   { name: 'health', when: '* * * * *', run: ({ health }) => health.askServices() },
 ];
@@ -45,12 +49,25 @@ export function startJobs(parts: Omit<JobContext, 'signal'> & { health: Health }
 
   const stateOfIndex = () => bot.library.version + JSON.stringify(bot.library.skipped);
   let indexed = stateOfIndex();
+  let followedUp: { knowledge?: string; day?: string } = {};
+  const followUpChanges = () =>
+    background.run('follow_up', async () => {
+      const state = { knowledge: stateOfIndex() + bot.library.glossaryVersion, day: today(bot) };
+      const isNews = state.knowledge !== followedUp.knowledge;
+      if (!isNews && state.day === followedUp.day) return;
+      // One that fails is tried again at the next change, and not at every look.
+      followedUp = state;
+      await followUp(context);
+      // What midnight brings can wait for the morning's digest.
+      if (isNews) messenger.postDigest();
+    });
   const afterLook = (error?: unknown) =>
     background.run('look', async () => {
       await health.check(error);
       if (!bot.db.canWrite()) return;
       if (stateOfIndex() !== indexed) await reportUpkeep(context);
       indexed = stateOfIndex();
+      void followUpChanges();
       tellWhatIsFixed(context);
       messenger.sendQueued();
     });
@@ -62,11 +79,14 @@ export function startJobs(parts: Omit<JobContext, 'signal'> & { health: Health }
   for (const job of first) start(job);
 
   return {
-    /** Does now what is done at the start. */
+    /** Does now what is done at the start, and each morning. */
     async runNow(): Promise<void> {
       await Promise.all(first.map(({ name }) => background.idle(name)));
       await Promise.all([...first.map(start), health.askServices()]);
       await afterLook();
+      await background.idle('follow_up');
+      await followUpChanges();
+      messenger.postDigest();
     },
     /** Starts nothing more, and resolves when the work in hand has ended. */
     async stop(): Promise<void> {

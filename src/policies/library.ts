@@ -1,19 +1,31 @@
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { memoize } from '../support/lists.ts';
+import { changedRules } from './approved/amendments.ts';
+import type { PublishedAnswer } from './approved/answers.ts';
+import { approvedSource, asDocument } from './approved/source.ts';
 import { withoutExtension } from './paths.ts';
 import { type Glossary, parseGlossary } from './search/glossary.ts';
 import { Shelf } from './shelf.ts';
-import { type DocumentRules, loadSnapshot, type Snapshot, skippedFor } from './snapshot.ts';
-import type { Access, PolicyDocument, SkippedFile } from './types.ts';
+import { type DocumentRules, isInForce, loadSnapshot, type Snapshot, skippedFor } from './snapshot.ts';
+import type { DocumentSource } from './sources/source.ts';
+import type { Access, Passage, PolicyDocument, Rule, SkippedFile, Whereabouts } from './types.ts';
 
 export interface LibraryOptions extends DocumentRules {
   /** The company's own glossary lines. Asked for on each search, since reviewers add to them. */
   companyTerms(): string[];
+  approvedAnswers(): PublishedAnswer[];
+}
+
+/** Of the versions that are in force. */
+export interface RuleToday extends Whereabouts {
+  /** Its document is still there, but out of force with nothing in its place. */
+  hasEnded: boolean;
 }
 
 /** Every indexed document. Answers never use it directly: they get a `Shelf`, which enforces access. */
 export class Library {
+  readonly approved: DocumentSource;
   #index: Database;
   readonly #options: LibraryOptions;
   #loaded?: { version: unknown; snapshot: Snapshot };
@@ -23,6 +35,7 @@ export class Library {
   constructor(index: Database, options: LibraryOptions) {
     this.#index = index;
     this.#options = options;
+    this.approved = approvedSource(options.approvedAnswers);
   }
 
   get index(): Database {
@@ -55,9 +68,10 @@ export class Library {
     return this.#snapshot.version();
   }
 
-  /** How many documents are served, to anyone. */
+  /** How many documents are served, to anyone, besides approved answers. */
   get size(): number {
-    return this.#snapshot.documents.length;
+    const { documents, amendments } = this.#snapshot;
+    return documents.length - amendments.length;
   }
 
   /** The countries and worker types that open documents name. Anyone may be shown these. */
@@ -83,19 +97,45 @@ export class Library {
 
   /** For the operator: what describes each document that is served, and none of its text. */
   inventory(day: string) {
-    const { served, versions } = this.#snapshot;
+    const snapshot = this.#snapshot;
+    const { served, versions } = snapshot;
     const documents = served.map(({ document, passageCount }) => ({
       ...document,
       passages: passageCount,
-      in_force: versions.isInForce(document, day),
+      in_force: isInForce(snapshot, document, day),
     }));
     return { documents, unknownPredecessors: versions.unknown };
   }
 
   /** For checking cases: what describes the version of a document that is in force on a day, and none of its text. */
   documentInForce(id: string, day: string): PolicyDocument | undefined {
-    const { documents, versions } = this.#snapshot;
-    return documents.find((document) => document.id === id && versions.isInForce(document, day));
+    const snapshot = this.#snapshot;
+    return snapshot.documents.find((document) => document.id === id && isInForce(snapshot, document, day));
+  }
+
+  /** For reviewers: what an approved answer replaces, as far as that has since changed in its document. */
+  changedUnder(answerId: string, day: string): Rule[] {
+    const { amendments, versions } = this.#snapshot;
+    const amendment = amendments.find(({ passage }) => passage.document.id === answerId);
+    return amendment ? changedRules(amendment, versions, day) : [];
+  }
+
+  /** For following what was cited, whoever may read it. The caller decides who is shown the result. */
+  ruleTracker(day: string): (rule: Rule) => RuleToday {
+    let known: { snapshot: Snapshot; find: (rule: Rule) => Whereabouts } | undefined;
+    return (rule) =>
+      this.index.read(() => {
+        const snapshot = this.#snapshot;
+        if (known?.snapshot !== snapshot) known = { snapshot, find: snapshot.newRuleFinder() };
+        const { passages, holders, withheld } = known.find(rule);
+        const isCurrent = ({ document }: Passage) => isInForce(snapshot, document, day);
+        return {
+          passages: passages.filter(isCurrent),
+          holders: holders.filter(isCurrent),
+          withheld,
+          hasEnded: passages.length > 0 && !passages.some(isCurrent),
+        };
+      });
   }
 
   /** For checking cases: the file that is left out, if it holds this document or one that replaces it. */
@@ -115,13 +155,13 @@ export class Library {
     return this.#versionOf(this.#options.companyTerms().join('\n'));
   }
 
-  /** What one reader may see of the documents in force on one day. */
-  shelf(access: Access, day: string): Shelf {
+  /** What one reader may see of the documents in force on one day, and of an answer that is being tried. */
+  shelf(access: Access, day: string, trying?: PublishedAnswer): Shelf {
     const contents = {
       index: () => this.index,
       snapshot: () => this.#snapshot,
       companyGlossary: () => this.companyGlossary,
     };
-    return new Shelf(contents, access, day);
+    return new Shelf(contents, access, day, trying && asDocument(trying));
   }
 }

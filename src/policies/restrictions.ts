@@ -3,6 +3,7 @@ import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { jsonOf } from '../support/json.ts';
 import { groupBy, once } from '../support/lists.ts';
+import { approvedAnswers } from './approved/answers.ts';
 import { foldersOf, namesOf } from './paths.ts';
 import { drawsOn, sentencesIn } from './resemblance.ts';
 import type { PolicyDocument } from './types.ts';
@@ -63,6 +64,8 @@ function rowsFor(document: PolicyDocument, sketch: string, audience: string | nu
   const oldNames = audience || isOpenOnPurpose ? gone.filter(isOldName) : [];
   return [{ id, path, content, title, sketch }, ...oldNames].map((row) => ({ ...row, audience }));
 }
+
+export const servedFolder = (db: Database): string | undefined => db.value('SELECT path FROM served_folder');
 
 /** From now on, trying a copy of the policies on this data neither restricts nor opens what employees are served. */
 export function markAsServed(db: Database, folder: string): void {
@@ -125,7 +128,7 @@ export function rememberRestrictions(
     .filter(({ document, audience }) => audience || document.isOpenOnPurpose || !isAsKnown({ ...document, audience }))
     .flatMap(({ document, audience }) => rowsFor(document, sketchOf(document), audience, gone))
     .filter((row) => !isAsKnown(row));
-  if (changed.length && (db.value('SELECT path FROM served_folder') ?? folder) === folder) {
+  if (changed.length && (servedFolder(db) ?? folder) === folder) {
     const sql = `INSERT OR REPLACE INTO known_documents (id, path, content, title, audience, sketch)
                  VALUES (@id, @path, @content, @title, @audience, @sketch)`;
     // The serving bot keeps withholding on a full disk, and notes it at the next change.
@@ -140,11 +143,13 @@ const lookUps = new WeakMap<Database, { lastChange: unknown; lookUp: LookUp }>()
 
 /**
  * The audiences that these documents, named by path or id, are restricted to now. One that has gone keeps the last
- * that it had. An id counts only if no open document shares it.
+ * that it had. An id counts only if no open document shares it. An approved answer is as closed as what it replaces.
  */
 export function restrictionsOn(db: Database, documents: readonly string[]): string[][] {
   // Each change replaces a row, and so takes a new rowid.
-  const lastChange = db.value('SELECT max(rowid) FROM known_documents');
+  const lastChange = db.value(
+    `SELECT json_array((SELECT max(rowid) FROM known_documents), (SELECT max(rowid) FROM approved_answers))`,
+  );
   let known = lookUps.get(db);
   if (!known || known.lastChange !== lastChange) {
     known = { lastChange, lookUp: readRestrictions(db) };
@@ -162,6 +167,12 @@ function readRestrictions(db: Database): LookUp {
     (isShared ? [path] : [path, id]).map((name) => ({ name, audience })),
   );
   const byName = groupBy(named, ({ name }) => name);
+  const answers = new Map(approvedAnswers(db).map((answer) => [answer.id, answer]));
+  const ofFile = (name: string) => (byName.get(name) ?? []).map(({ audience }) => storedAudience.parse(audience));
   return (documents) =>
-    documents.flatMap((name) => byName.get(name) ?? []).map(({ audience }) => storedAudience.parse(audience));
+    documents.flatMap((name) => {
+      const answer = answers.get(name);
+      if (!answer) return ofFile(name);
+      return [answer.audience, ...answer.replaces.flatMap(({ doc }) => ofFile(doc))].filter(({ length }) => length);
+    });
 }

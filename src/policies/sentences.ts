@@ -30,7 +30,7 @@ export const tableHead = (headerRow: string): string =>
   `${headerRow}\n|${' --- |'.repeat(headerRow.split('|').length - 2)}`;
 
 /** A table row's first cell, which usually says whom or what the row is for. */
-export const rowLabel = ({ header, text }: Excerpt): string => (header && text.split('|')[1]) || '';
+export const rowLabel = ({ header, text }: Omit<Excerpt, 'line'>): string => (header && text.split('|')[1]) || '';
 
 export const isListItem = (text: string): boolean => /^\s*(-|\(?\w{1,3}[.)]) /.test(text);
 

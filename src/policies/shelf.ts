@@ -1,13 +1,16 @@
 import type { Database } from '../store/database.ts';
 import { groupBy, sum, unique, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
+import { ApprovedShelf } from './approved/shelf.ts';
 import { appliesTo, isForOthers, mayRead } from './scope.ts';
+import { padded } from './search/coverage.ts';
 import { type Glossary, generalGlossary } from './search/glossary.ts';
 import { type Concept, conceptsIn, type QueryPart, type Vocabulary } from './search/query.ts';
 import { rank } from './search/rank.ts';
 import { repairsFor } from './search/spelling.ts';
 import { termOf } from './search/terms.ts';
 import { readPassage, readPassages, type Snapshot } from './snapshot.ts';
+import type { ParsedFile } from './sources/source.ts';
 import type { Access, Hit, Passage, PolicyDocument, Subject } from './types.ts';
 import { COMMON_WORKER_TYPES } from './worker-types.ts';
 
@@ -37,9 +40,11 @@ export class Shelf {
   readonly day: string;
   readonly #contents: LibraryContents;
   readonly #access: Access;
-  #stock?: { snapshot: Snapshot; onShelf: boolean[] };
+  readonly #trying?: ParsedFile;
+  #stock?: { snapshot: Snapshot; onShelf: boolean[]; approved: ApprovedShelf };
 
-  constructor(contents: LibraryContents, access: Access, day: string) {
+  constructor(contents: LibraryContents, access: Access, day: string, trying?: ParsedFile) {
+    this.#trying = trying;
     this.#contents = contents;
     this.#access = access;
     this.day = day;
@@ -49,16 +54,31 @@ export class Shelf {
   #current(fresh = false) {
     const snapshot = (!fresh && this.#stock?.snapshot) || this.#contents.snapshot();
     if (this.#stock?.snapshot !== snapshot) {
+      const approved = new ApprovedShelf(snapshot, this.#access, this.day, this.#trying);
       const isOnShelf = (document: PolicyDocument) =>
-        mayRead(this.#access, document) && snapshot.versions.isInForce(document, this.day);
-      this.#stock = { snapshot, onShelf: snapshot.documents.map(isOnShelf) };
+        document.approved
+          ? approved.has(document)
+          : mayRead(this.#access, document) && snapshot.versions.isInForce(document, this.day);
+      this.#stock = { snapshot, approved, onShelf: snapshot.documents.map(isOnShelf) };
     }
     return this.#stock;
   }
 
   get documents(): PolicyDocument[] {
-    const { snapshot, onShelf } = this.#current();
-    return snapshot.documents.filter((_, position) => onShelf[position]);
+    const { snapshot, onShelf, approved } = this.#current();
+    const files = snapshot.documents.filter((document, position) => onShelf[position] && !document.approved);
+    return [...files, ...approved.passages.map(({ document }) => document)];
+  }
+
+  get audiences(): string[] {
+    return this.#access.audiences;
+  }
+
+  /** Those that have these terms in a row. */
+  documentsWithPhrase(phrase: string): PolicyDocument[] {
+    const found = this.#current(true).snapshot.withPhrase(phrase);
+    const readable = new Set(this.documents);
+    return found.map(({ document }) => document).filter((document) => readable.has(document));
   }
 
   get workerTypes(): string[] {
@@ -74,8 +94,9 @@ export class Shelf {
   /** Without a limit, as many hits as fill one result for the model. */
   search(parts: QueryPart[], subject: Subject, limit?: number): SearchResult {
     return this.#contents.index().read(() => {
-      const { snapshot, onShelf } = this.#current(true);
-      const concepts = conceptsIn(parts, this.#vocabulary(snapshot, onShelf));
+      const { snapshot, onShelf, approved } = this.#current(true);
+      const vocabulary = this.#vocabulary(snapshot, onShelf);
+      const concepts = conceptsIn(parts, vocabulary);
       const boosts = new Float32Array(onShelf.length);
       for (const [position, document] of snapshot.documents.entries()) {
         if (!onShelf[position] || !this.appliesTo(subject, document)) continue;
@@ -94,9 +115,10 @@ export class Shelf {
       for (const hits of groupBy(ranked, ({ document }) => document).values()) {
         for (const [place, hit] of hits.entries()) hit.score *= SAME_DOCUMENT_DECAY ** place;
       }
-      ranked.sort((a, b) => b.score - a.score);
+      const question = { text: parts[0]?.text ?? '', concepts, vocabulary };
+      const amended = approved.amend(ranked, subject, question).sort((a, b) => b.score - a.score);
       const distinct = uniqueBy(
-        ranked,
+        amended,
         ({ text, document }) => `${document.countries}/${document.workerTypes}/${text}`,
       );
       let room = RESULT_CHARS;
@@ -110,8 +132,9 @@ export class Shelf {
 
   #vocabulary(snapshot: Snapshot, onShelf: boolean[]): Vocabulary {
     const total = sum(snapshot.served.map((entry, position) => (onShelf[position] ? entry.passageCount : 0)));
+    const tried = padded(this.#trying?.passages.map(({ section, text }) => `${section} ${text}`).join(' ') ?? '');
     const rarity = (phrase: string) => {
-      let holders = 0;
+      let holders = Number(tried.includes(` ${phrase} `));
       for (const id of snapshot.postings.of(phrase).passages) if (onShelf[snapshot.documentOf[id] ?? -1]) holders++;
       return holders && inverseFrequency(total, holders) / inverseFrequency(total, 1);
     };
@@ -123,20 +146,28 @@ export class Shelf {
     return { glossaries: [this.#contents.companyGlossary(), generalGlossary()], rarity, repair };
   }
 
-  /** A whole document, or the sections that match. Empty when it is not on this shelf, whatever the reason. */
-  read(id: string, section?: string): Passage[] {
+  /**
+   * A whole document, or the sections that match. Empty when it is not on this shelf, whatever the reason.
+   * For a subject, it comes as approved answers have amended it. Without one, as it is written.
+   */
+  read(id: string, { section, subject }: { section?: string; subject?: Subject } = {}): Passage[] {
     const passages = this.#contents.index().read(() => {
-      const { snapshot, onShelf } = this.#current(true);
-      return snapshot.served
-        .filter(({ document }, position) => onShelf[position] && document.id.toLowerCase() === id.toLowerCase())
+      const { snapshot, onShelf, approved } = this.#current(true);
+      const isWanted = ({ document }: { document: PolicyDocument }) => document.id.toLowerCase() === id.toLowerCase();
+      const answers = approved.passages.filter(isWanted);
+      if (answers.length) return answers;
+      const written = snapshot.served
+        .filter((entry, position) => onShelf[position] && isWanted(entry))
         .flatMap((entry) => readPassages(this.#contents.index(), entry));
+      return subject ? written.flatMap((passage) => approved.inPlaceOf(passage, subject)) : written;
     });
     if (!section) return passages;
     const number = /^(?:§|section)?\s*(\d+(?:\.\d+)*)\.?$/i.exec(section.trim())?.[1];
     const numbered = new RegExp(`§${number?.replaceAll('.', '\\.')}(?!\\d)`);
     const wanted = ` ${wordingKey(section)} `;
-    return passages.filter(({ section }) =>
-      number ? numbered.test(section) : ` ${wordingKey(section)} `.includes(wanted),
+    return passages.filter(
+      ({ section, document }) =>
+        document.approved || (number ? numbered.test(section) : ` ${wordingKey(section)} `.includes(wanted)),
     );
   }
 

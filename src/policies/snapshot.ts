@@ -3,10 +3,12 @@ import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { jsonOf } from '../support/json.ts';
 import { mean, once, sum, unique } from '../support/lists.ts';
+import { amendmentOf, changedRules } from './approved/amendments.ts';
 import { type FileRow, integerList } from './indexing/tables.ts';
 import { isInAudience } from './scope.ts';
 import { Postings } from './search/postings.ts';
 import {
+  type IndexedDocument,
   type Passage,
   type PolicyDocument,
   passageTextSchema,
@@ -15,16 +17,11 @@ import {
   skippedFileSchema,
 } from './types.ts';
 import { Versions } from './versions.ts';
+import { ruleFinder } from './whereabouts.ts';
 
 const storedDocument = jsonOf(policyDocumentSchema);
 const storedPassage = jsonOf(passageTextSchema);
 const storedSkipped = jsonOf(z.array(skippedFileSchema));
-
-export interface IndexedDocument {
-  document: PolicyDocument;
-  firstPassage: number;
-  passageCount: number;
-}
 
 export interface DocumentRules {
   /** The audiences that settings name. A document with any other is withheld. */
@@ -70,7 +67,7 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
   const sketchOf = ({ path }: PolicyDocument) =>
     index.value<string>('SELECT sketch FROM files WHERE path = ? ORDER BY rowid', path) ?? '';
   const lost = rules.rememberRestrictions(
-    described.filter((document): document is PolicyDocument => !!document?.hash),
+    described.filter((document): document is PolicyDocument => !!document?.hash && !document.approved),
     sketchOf,
   );
   for (const [position, row] of rows.entries()) {
@@ -83,7 +80,8 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
       skipped.push({ path: row.path, reason });
       if (document) withheld.push({ ...document, audience: lost.get(document) ?? document.audience });
     } else if (document) {
-      document.url ??= rules.handbookUrl && `${rules.handbookUrl.replace(/\/$/, '')}/${encodeURI(document.path)}`;
+      if (!document.approved)
+        document.url ??= rules.handbookUrl && `${rules.handbookUrl.replace(/\/$/, '')}/${encodeURI(document.path)}`;
       lengths.push(integerList.parse(row.lengths));
       served.push({ document, firstPassage: row.first_passage, passageCount: lengths.at(-1)?.length ?? 0 });
     }
@@ -105,14 +103,33 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
   const documents = served.map(({ document }) => document);
   // Menus and prompts list these for everyone, so restricted documents add nothing to them.
   const open = documents.filter(({ audience }) => !audience.length);
+  const versions = new Versions([...documents, ...withheld]);
+  const postings = new Postings(index);
+  const withPhrase = (phrase: string) =>
+    unique(Array.from(postings.of(phrase).passages).flatMap((id) => served[documentOf[id] ?? -1] ?? []));
+  const newRuleFinder = () =>
+    ruleFinder({
+      served,
+      withheld,
+      versions,
+      read: (entry) => readPassages(index, entry),
+      withPhrase,
+    });
+  const findRule = newRuleFinder();
+  const amendments = served
+    .filter(({ document }) => document.approved)
+    .map(({ document, firstPassage }) => amendmentOf(readPassage(index, firstPassage, document), findRule));
   return {
+    amendments,
+    newRuleFinder,
+    withPhrase,
     served,
     documents,
     withheld,
     skipped,
     audiences: rules.audiences,
     audiencesInUse: new Set([...documents, ...withheld].flatMap(({ audience }) => audience)),
-    versions: new Versions([...documents, ...withheld]),
+    versions,
     countries: unique(open.flatMap((document) => document.countries)).sort(),
     workerTypes: unique(open.flatMap((document) => document.workerTypes)).sort(),
     /** For each passage id, its document's position in `served`, or -1. */
@@ -120,9 +137,15 @@ export function loadSnapshot(index: Database, rules: DocumentRules) {
     /** Lengths relative to the usual one. */
     passageLengths,
     documentLengths: Float32Array.from(totals, (total) => total / usualDocument),
-    postings: new Postings(index),
+    postings,
     version: once(() => fingerprint(documents.map(({ id, hash }) => id + hash).join())),
   };
+}
+
+/** An approved answer also ends when what it replaces changes. */
+export function isInForce({ versions, amendments }: Snapshot, document: PolicyDocument, day: string): boolean {
+  const amendment = document.approved && amendments.find(({ passage }) => passage.document === document);
+  return versions.isInForce(document, day) && !(amendment && changedRules(amendment, versions, day).length);
 }
 
 export function readPassage(index: Database, id: number, document: PolicyDocument): Passage {

@@ -3,6 +3,20 @@ import { linkSchema } from './readers/blocks.ts';
 
 const names = z.array(z.string());
 
+/** One sentence or table row of a document, as it stood when it was cited or picked. */
+export const ruleSchema = z.object({
+  doc: z.string(),
+  title: z.string(),
+  section: z.string(),
+  text: z.string(),
+  /** For a row: its table's header. */
+  header: z.string().optional(),
+  /** Its document has the same words in another section, perhaps as the rule for other people. */
+  isRepeated: z.boolean().optional(),
+});
+
+export type Rule = z.output<typeof ruleSchema>;
+
 /** An empty list means "no limit" for `workerTypes`, `countries` and `audience` alike. */
 export const policyDocumentSchema = z.object({
   id: z.string(),
@@ -24,6 +38,8 @@ export const policyDocumentSchema = z.object({
   isInOpenFolder: z.boolean().optional(),
   /** Such as `draft: true`. With no audience, this withholds the document. */
   mark: z.object({ written: z.string(), isConfidential: z.boolean() }).optional(),
+  /** It is no file, but an answer that the team approved on that day. */
+  approved: z.object({ on: z.string(), wordings: names, replaces: z.array(ruleSchema) }).optional(),
   /** Of the file and its metadata. */
   hash: z.string(),
   /** Of the file alone, which so is known again after a move. */
@@ -49,6 +65,8 @@ export interface Passage extends PassageText {
 
 export interface Hit extends Passage {
   score: number;
+  /** For an approved answer: how closely the question matches it. */
+  fit?: number;
 }
 
 /** What a reader may see. */
@@ -70,3 +88,19 @@ export const ANYONE: Subject = { countries: [], workerTypes: [] };
 
 export const skippedFileSchema = z.object({ path: z.string(), reason: z.string() });
 export type SkippedFile = z.output<typeof skippedFileSchema>;
+
+/** Where a rule is today. */
+export interface Whereabouts {
+  /** The passages of its document, and of each version that follows it. Empty if the document has gone. */
+  passages: Passage[];
+  /** Those that still hold the very words. */
+  holders: Passage[];
+  /** Versions that are not served just now, so that nobody can tell what they say. */
+  withheld: PolicyDocument[];
+}
+
+export interface IndexedDocument {
+  document: PolicyDocument;
+  firstPassage: number;
+  passageCount: number;
+}

@@ -1,14 +1,9 @@
 import { groupBy, once, unique } from '../support/lists.ts';
 import { nameKey, namesOf } from './paths.ts';
-import { appliesTo } from './scope.ts';
+import { appliesTo, coversAll } from './scope.ts';
 import type { PolicyDocument, Subject } from './types.ts';
 
 const hasStarted = ({ effective }: PolicyDocument, day: string) => !effective || effective <= day;
-
-const isWithin = (inner: string[], outer: string[]) =>
-  !outer.length || (inner.length > 0 && inner.every((value) => outer.includes(value)));
-const covers = (newer: PolicyDocument, older: PolicyDocument) =>
-  isWithin(older.countries, newer.countries) && isWithin(older.workerTypes, newer.workerTypes);
 
 /** Which documents replace which: those that name another in `supersedes`, and later versions under the same id. */
 export class Versions {
@@ -46,7 +41,7 @@ export class Versions {
   /** For anyone at all. */
   isInForce(document: PolicyDocument, day: string): boolean {
     if (!hasStarted(document, day) || (document.expires && document.expires < day)) return false;
-    return !this.#successors.get(document)?.some((newer) => hasStarted(newer, day) && covers(newer, document));
+    return !this.#successors.get(document)?.some((newer) => hasStarted(newer, day) && coversAll(newer, document));
   }
 
   /** A successor for one country or worker type leaves the old document standing for people known to be others. */

@@ -1,5 +1,8 @@
+import { liftDoubt } from '../conversations/doubts.ts';
 import { forgetSettings, profileOf } from '../conversations/people.ts';
+import { eraseRequestsOf, eraseRequestsOn, wordsSentBy } from '../conversations/requests.ts';
 import { deleteExchange, exchangeAt, runsAskedBy, runsRepeating, runsReplacedBy } from '../conversations/threads.ts';
+import { forgetTold } from '../conversations/told.ts';
 import { forgetBaselineSetter } from '../evals/baseline.ts';
 import { erasePromotedCase, promotedCases } from '../evals/cases/promoted.ts';
 import { deleteLabel, labelledQuestion } from '../evals/grading/calibrate.ts';
@@ -15,6 +18,8 @@ import type { Database } from '../store/database.ts';
 export function eraseMessageText(db: Database, runId: string): void {
   eraseRunText(db, runId);
   eraseFeedbackOn(db, runId);
+  forgetTold(db, runId);
+  liftDoubt(db, runId);
   for (const later of runsRepeating(db, runId)) eraseEarlierTurns(db, later);
 }
 
@@ -35,6 +40,7 @@ function eraseWording(db: Database, runIds: string[]): void {
 function eraseRun(db: Database, runId: string): void {
   eraseMessageText(db, runId);
   deleteLabel(db, runId);
+  eraseRequestsOn(db, runId);
   deleteExchange(db, runId);
 }
 
@@ -52,7 +58,12 @@ export type Holdings = ReturnType<typeof heldOn>;
 /** For the person's own eyes. */
 export function heldOn(db: Database, person: string) {
   const questions = runsAskedBy(db, person).flatMap((id) => questionOf(db, id) ?? labelledQuestion(db, id) ?? []);
-  return { questions, feedback: feedbackFrom(db, person), profile: profileOf(db, person) };
+  return {
+    questions,
+    requests: wordsSentBy(db, person),
+    feedback: feedbackFrom(db, person),
+    profile: profileOf(db, person),
+  };
 }
 
 /** Safe to run again if it is cut short. `alongside` is called with each run, in the transaction that erases it. */
@@ -68,5 +79,6 @@ export async function forgetPerson(db: Database, person: string, alongside: (run
     eraseFeedbackFrom(db, person);
     forgetBaselineSetter(db, person);
     forgetSettings(db, person);
+    eraseRequestsOf(db, person);
   });
 }

@@ -1,3 +1,4 @@
+import { eraseRequestsBefore } from '../conversations/requests.ts';
 import { earlierRunsOf, exchangesBefore, retireExchange } from '../conversations/threads.ts';
 import { baselineIds } from '../evals/baseline.ts';
 import { promotedCases } from '../evals/cases/promoted.ts';
@@ -42,6 +43,7 @@ export async function expireText(db: Database, cutoff: number): Promise<number> 
     // A vote can come after its answer's text has gone.
     for (const id of runsWithVotersBefore(db, cutoff)) yield questionOf(db, id) ? undefined : eraseMessageText(db, id);
     forgetOpenersBefore(db, cutoff);
+    yield* eraseRequestsBefore(db, cutoff);
   }
   await inBatches(db, steps());
   return expired;

@@ -90,3 +90,20 @@ export const slackTotalsBetween = (db: Database, from: number, to: number) =>
       to,
     ),
   );
+
+/** Those from Slack that the bot said the policies do not cover. */
+export const unansweredQuestions = (db: Database) =>
+  db.all<{ id: string; question: string }>(
+    `SELECT id, question FROM run_questions CROSS JOIN runs ON id = run_id
+     WHERE topic IS NOT NULL AND source = 'slack' AND outcome = 'not_covered'`,
+  );
+
+/** What these runs asked, by id, for those that still have their text. */
+export function questionsOfRuns(db: Database, ids: string[]) {
+  const rows = db.all<{ id: string; outcome: string; question: string }>(
+    `SELECT id, outcome, question FROM runs CROSS JOIN run_questions ON run_id = id
+     WHERE id IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(ids),
+  );
+  return new Map(rows.map((row) => [row.id, row]));
+}

@@ -145,6 +145,10 @@ export const rewordQuestion = (db: Database, id: string, question: string): void
 export const questionOf = (db: Database, id: string): string | undefined =>
   db.value('SELECT question FROM run_questions WHERE run_id = ?', id);
 
+export function unmarkGap(db: Database, id: string): void {
+  db.run('UPDATE run_questions SET topic = NULL WHERE run_id = ?', id);
+}
+
 export function markAsGap(db: Database, id: string, topic: string): void {
   db.run('UPDATE run_questions SET topic = coalesce(topic, ?) WHERE run_id = ?', topic, id);
 }

@@ -7,7 +7,9 @@ import { orLate } from '../support/deadline.ts';
 import { InputError } from '../support/errors.ts';
 import { errorFields, type Log } from '../support/log.ts';
 import { answerListeners, listenForCommand } from './actions/answers.ts';
+import { approvedListeners } from './actions/approved.ts';
 import { homeListeners, showHome } from './actions/home.ts';
+import { requestListeners } from './actions/requests.ts';
 import { reviewListeners } from './actions/review.ts';
 import { route, trackInteractions } from './actions/router.ts';
 import type { Context } from './context.ts';
@@ -20,6 +22,7 @@ import { WorkingMarks } from './events/working.ts';
 import { messengerFor } from './messenger.ts';
 import { announce } from './notify.ts';
 import { People } from './people.ts';
+import { Rewordings } from './rewordings.ts';
 import type { SlackSettings } from './settings.ts';
 import {
   connectToSlack,
@@ -93,6 +96,8 @@ async function createContext({ bot, transport, settings, keeper, log }: ServeOpt
       return mayView(reviewerIn(access.audiences), { audiences });
     }),
     working: new WorkingMarks(api, log),
+    rewordings: new Rewordings(bot),
+    overheard: new Map(),
   };
   return context;
 }
@@ -123,7 +128,8 @@ export async function createSlackApp(options: ServeOptions) {
   });
   trackInteractions(bolt.app, homes);
   listenForCommand(bolt.app, context);
-  for (const listeners of [answerListeners, homeListeners, reviewListeners]) route(bolt.app, api, listeners(context));
+  for (const listeners of [answerListeners, requestListeners, homeListeners, reviewListeners, approvedListeners])
+    route(bolt.app, api, listeners(context));
 
   return {
     review: context.review,

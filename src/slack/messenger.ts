@@ -1,15 +1,21 @@
+import { routeTo } from '../conversations/owners.ts';
 import type { Messenger } from '../jobs/context.ts';
 import { inBatches } from '../store/batches.ts';
 import { isDiskError } from '../store/database.ts';
+import { fingerprint } from '../support/ids.ts';
 import type { Context } from './context.ts';
+import { postDigest } from './notify.ts';
+import { remindOwner } from './requests.ts';
 import { errorCode, isBadToken } from './transport/api.ts';
 import { pruneJobs } from './transport/inbox.ts';
 import { prunePosts } from './transport/outbox.ts';
+import { updateRequest } from './views/approved.ts';
 import { reportPosts } from './views/report.ts';
 import { escapeText } from './views/text.ts';
 
 /** Slack, as scheduled jobs see it. */
-export function messengerFor({ db, api, inbox, outbox, settings }: Context): Messenger {
+export function messengerFor(context: Context): Messenger {
+  const { db, bot, api, inbox, outbox, settings } = context;
   const { reviewChannel: channel } = settings;
   return {
     async tellReviewers(key, words) {
@@ -28,6 +34,17 @@ export function messengerFor({ db, api, inbox, outbox, settings }: Context): Mes
       const ifRefused = channel && channel !== to ? [{ key: `${key} refused`, channel, text }] : undefined;
       for (const post of reportPosts(report, to, key)) outbox.post({ ...post, ifRefused });
     },
+    postDigest: () => postDigest(context),
+    askOwner(request) {
+      const { answer, owner = bot.config.contact, isRestricted } = request;
+      const to = routeTo({ owner }, settings.owners);
+      const drawsOn = isRestricted ? undefined : { documents: [answer.id], audiences: [], orNothing: true };
+      const key = `update ${answer.id} ${answer.confirmedAt} ${fingerprint(answer.answer)} ${owner}`;
+      const text = `I could not ask a document's owner to update it for ${answer.id}. Please ask them yourself.`;
+      const ifRefused = channel ? [{ key: `${key} refused`, channel, text }] : undefined;
+      if (to) outbox.post({ key, channel: to, drawsOn, ifRefused, ...updateRequest(request) });
+    },
+    remindOwner: (request) => remindOwner(context, request),
     askSlack: () =>
       api.client.auth.test().then(
         () => ({ time: api.lastReplyAt() ?? Date.now() }),

@@ -1,15 +1,18 @@
 import type { Phrasebook } from '../agent/languages/phrasebook.ts';
+import { today } from '../conversations/bot.ts';
 import { exchangeOf } from '../conversations/threads.ts';
 import { noticesFor, responseToFlag } from '../feedback/notices.ts';
+import { digestOf } from '../feedback/queue.ts';
 import { type FlagStatus, flagsOn, type Signal } from '../feedback/signals.ts';
 import type { ReviewEvent } from '../feedback/types.ts';
 import { loadRun } from '../runs/runs.ts';
 import type { Context } from './context.ts';
+import { deliveryOf } from './transport/outbox.ts';
 import type { Post } from './transport/post.ts';
 import { phrasesOf } from './views/answer.ts';
 import type { Message } from './views/blocks.ts';
 import { note } from './views/blocks.ts';
-import { correctionMessage, findingText, flagReceipt, previewMark, sharePrompt } from './views/notices.ts';
+import { correctionMessage, digestText, findingText, flagReceipt, previewMark, sharePrompt } from './views/notices.ts';
 import { escapeText } from './views/text.ts';
 
 type Posting = Pick<Context, 'db' | 'outbox'>;
@@ -35,6 +38,8 @@ interface Offer {
   key: string;
   /** For an asker who may be away: Slack shows an ephemeral message only to someone who is there. */
   inDm?: boolean;
+  /** It answers something that they have just typed or asked for, so it must come below that. */
+  anew?: boolean;
   vote?: Signal;
   thread?: string;
   /** If not those of the run's language. */
@@ -51,14 +56,18 @@ const endingWith = (line: string | undefined, { text, blocks }: Message): Messag
 export function offerToShare(
   posting: Posting,
   runId: string,
-  { key, inDm, vote, thread, phrases, helpLine }: Offer,
+  { key, inDm, anew, vote, thread, phrases, helpLine }: Offer,
 ): void {
   const { db, outbox } = posting;
   const text = loadRun(db, runId)?.text;
   const asker = exchangeOf(db, runId)?.asker;
   if (!text || !asker) return;
-  const message = sharePrompt({ runId, text, flags: flagsOn(db, runId), vote }, phrases ?? phrasesOf(text));
-  const prompt = { key: `share ${key}`, about: runId, ...endingWith(helpLine, message) };
+  const flags = flagsOn(db, runId);
+  const ownVote = flags.find(({ person, kind }) => person === asker && kind === 'down' && !inDm);
+  const message = sharePrompt({ runId, text, flags, vote: vote ?? ownVote }, phrases ?? phrasesOf(text));
+  // One prompt for each answer, however often its flags change.
+  const slot = `share prompt ${runId}`;
+  const prompt = { key: `share ${key}`, slot, anew, about: runId, ...endingWith(helpLine, message) };
   if (inDm) outbox.post({ ...prompt, channel: asker });
   else whisper(posting, runId, asker, { ...prompt, thread });
 }
@@ -84,12 +93,17 @@ export function tellFlagger(posting: Posting, { runId, person, status, ...offer 
   });
 }
 
-export function announce({ review, settings, outbox }: Context, event: ReviewEvent): void {
+/** At most one a day, and none while nothing waits. */
+export function postDigest({ db, review, settings, outbox }: Context): void {
+  const key = `digest ${today(review)}`;
+  const text = settings.reviewChannel && !deliveryOf(db, key) && digestText(digestOf(review), review.now());
+  if (text && settings.reviewChannel) outbox.post({ key, channel: settings.reviewChannel, text });
+}
+
+export function announce(context: Context, event: ReviewEvent): void {
+  const { review, outbox } = context;
   for (const notice of noticesFor(review, event)) {
-    if (notice.type === 'nudge' && settings.reviewChannel) {
-      const text = 'Something is waiting for review. Open my Home tab to see it.';
-      outbox.post({ key: `nudge ${notice.period}`, channel: settings.reviewChannel, text });
-    }
+    if (notice.type === 'digest') postDigest(context);
     if (notice.type === 'finding') {
       const key = `${event.type} ${event.candidate.id} ${notice.person}`;
       outbox.post({ key, channel: notice.person, about: notice.runId, text: findingText(notice) });
@@ -98,7 +112,7 @@ export function announce({ review, settings, outbox }: Context, event: ReviewEve
       const { run_id, channel, thread, answer_ts } = notice.exchange;
       const message = correctionMessage(notice.text, notice.source);
       outbox.post({
-        key: `correction ${run_id}`,
+        key: `correction ${event.candidate.id} ${run_id}`,
         channel,
         thread: thread ?? answer_ts ?? undefined,
         drawsOn: { documents: notice.documents ?? [], audiences: [] },

@@ -110,6 +110,14 @@ export class People {
     };
   }
 
+  async isIn(channel: string, id: string): Promise<boolean | 'unknown'> {
+    const [person, isIn] = await Promise.all([
+      this.person(id),
+      this.#patiently(channel, () => this.#groups.holds(channel, id), 1),
+    ]);
+    return isIn === FAILED ? 'unknown' : isIn && person.kind !== 'outsider';
+  }
+
   /** What a person's Slack profile or groups say. */
   async #factAbout(id: string, { profile_field: field, groups }: ProfileSource): Promise<string | typeof FAILED> {
     const look = async () => (await this.#parts.api.client.users.profile.get({ user: id })).profile?.fields ?? {};

@@ -10,6 +10,7 @@ export interface ProfileSource {
 /** A group is the id of a channel or of a user group. */
 export interface SlackSettings extends Admission {
   reviewChannel?: string;
+  helpChannels: string[];
   reviewersNeeded: number;
   audiences: Record<string, string[]>;
   country: ProfileSource;

@@ -6,8 +6,8 @@ const BATCH_MS = 8;
 const REST_FACTOR = 2;
 
 /** Does long work as many short transactions, so that no other writer waits long. Each step must be quick. */
-export async function inBatches(db: Database, steps: Iterator<unknown>): Promise<void> {
-  for (let isDone = false; !isDone; ) {
+export async function inBatches(db: Database, steps: Iterator<unknown>, signal?: AbortSignal): Promise<void> {
+  for (let isDone = false; !isDone && !signal?.aborted; ) {
     const started = performance.now();
     isDone = db.write(() => {
       while (performance.now() - started < BATCH_MS) if (steps.next().done) return true;

@@ -177,4 +177,43 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
       DELETE FROM inbox WHERE job IS NULL AND key LIKE 'D%';
       UPDATE inbox SET lane = '' WHERE job IS NULL;`,
   },
+  {
+    name: '008-mending',
+    sql: `
+      CREATE TABLE approved_answers (id TEXT PRIMARY KEY, content TEXT NOT NULL);
+      CREATE TABLE cited_rules (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, doc TEXT NOT NULL, rule TEXT NOT NULL,
+        passage TEXT NOT NULL
+      );
+      CREATE INDEX cited_rules_by_document ON cited_rules (doc);
+      CREATE TABLE told (
+        rule_id INTEGER NOT NULL, run_id TEXT NOT NULL, country TEXT, worker_type TEXT, PRIMARY KEY (rule_id, run_id)
+      ) WITHOUT ROWID;
+      CREATE INDEX told_by_run ON told (run_id);
+      CREATE TABLE told_backlog (run_id TEXT PRIMARY KEY) WITHOUT ROWID;
+      INSERT INTO told_backlog (run_id) SELECT run_id FROM turns WHERE replaced_by IS NULL;
+      CREATE TABLE doubts (run_id TEXT PRIMARY KEY, rules TEXT NOT NULL, is_settled INTEGER NOT NULL);
+      CREATE TABLE recalls (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, content TEXT NOT NULL, people INTEGER NOT NULL,
+        opened_at INTEGER NOT NULL
+      );
+      CREATE TABLE requests (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, run_id TEXT NOT NULL, asker TEXT NOT NULL, dm_thread TEXT,
+        language TEXT NOT NULL, owner TEXT NOT NULL, sent_to TEXT NOT NULL, status TEXT NOT NULL, claimed_by TEXT,
+        changed_at INTEGER NOT NULL, reminded INTEGER NOT NULL DEFAULT 0
+      );
+      CREATE INDEX requests_by_asker ON requests (asker);
+      CREATE INDEX requests_by_run ON requests (run_id);
+      CREATE TABLE request_messages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, request_id INTEGER NOT NULL, from_asker INTEGER NOT NULL, text TEXT NOT NULL
+      );
+      CREATE INDEX request_messages_by_request ON request_messages (request_id);
+      ALTER TABLE candidates ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE candidates ADD COLUMN alone INTEGER NOT NULL DEFAULT 0;
+      UPDATE candidates SET mends = case_id, case_id = NULL WHERE closed_at IS NULL AND case_id IS NOT NULL;
+      ALTER TABLE candidate_runs ADD COLUMN rules TEXT NOT NULL DEFAULT '[]';
+      ALTER TABLE reviews ADD COLUMN approved_revision INTEGER;
+      UPDATE reviews SET approved_revision = 0
+        WHERE verdict IN ('wrong', 'accept') AND candidate_id IN (SELECT id FROM candidates WHERE draft IS NOT NULL);`,
+  },
 ];

@@ -9,7 +9,16 @@ import { tryLock } from './lock.ts';
 // time, and the old one is dropped.
 
 /** Figures and ids of our own, which make up most of the file. `run_texts` keeps its text where nothing moves. */
-const NEVER_REBUILT = ['runs', 'spans', 'run_history', 'permalinks', 'known_documents', 'migrations', 'run_texts'];
+const NEVER_REBUILT = [
+  'runs',
+  'spans',
+  'run_history',
+  'told',
+  'permalinks',
+  'known_documents',
+  'migrations',
+  'run_texts',
+];
 const ROWS_PER_STEP = 50;
 const RETRY_MS = 50;
 

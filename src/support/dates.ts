@@ -82,6 +82,16 @@ export function wallClock(at: number, timeZone?: string): string {
 
 export const dayOf = (at: number, timeZone?: string): string => wallClock(at, timeZone).slice(0, 10);
 
+/** Whole days since then, without Saturdays and Sundays. It stops counting at `most`. */
+export function workingDaysSince(at: number, now: number, most: number, timeZone?: string): number {
+  let days = 0;
+  for (let then = at + DAY_MS; then <= now && days < most; then += DAY_MS) if (isWorkingDay(then, timeZone)) days++;
+  return days;
+}
+
+export const isWorkingDay = (at: number, timeZone?: string): boolean =>
+  new Date(dayOf(at, timeZone)).getUTCDay() % 6 > 0;
+
 export function ago(at: number, now: number): string {
   const days = Math.floor((now - at) / DAY_MS);
   return days < 1 ? 'today' : days === 1 ? 'yesterday' : `${days} days ago`;

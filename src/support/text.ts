@@ -50,3 +50,7 @@ export function readTextFile(path: string): string {
     throw new InputError(`Cannot read ${path}: ${cause}`);
   }
 }
+
+/** Whether an English sentence denies or forbids something. */
+export const isNegative = (text: string): boolean =>
+  /\b(not|no|never|cannot|nobody|none|prohibited|forbidden|banned|ineligible|excluded)\b|n['’]t\b/i.test(text);

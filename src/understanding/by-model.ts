@@ -10,7 +10,7 @@ import type { Trace } from '../traces/trace.ts';
 import { CONCERNS, INTENTS, type MessageToRead, type Reading } from './reading.ts';
 import { namesConduct } from './rules/concern.ts';
 import { followsOn, threadOfThought } from './rules/follow-ups.ts';
-import { isThanks } from './rules/small-talk.ts';
+import { asksForUpdate, isThanks } from './rules/small-talk.ts';
 import { writersDetails } from './rules/subject.ts';
 
 const TIMEOUT_MS = 5000;
@@ -26,7 +26,7 @@ concern, which matters most. Judge by meaning, in any language, not by alarming 
 - none: all else, such as asking what a policy on these things says, a figure of speech, illness, grief or an accident.
 
 intent:
-- question: it wants to know something, or tells of a situation that a policy may cover, or says what an earlier question meant. Choose it whenever a message with aimed_at_bot might be one. Without aimed_at_bot, it is a reply in a channel's thread that may be meant for colleagues.
+- question: it wants to know something, or tells of a situation that a policy may cover, or says what an earlier question meant. Choose it whenever a message with aimed_at_bot might be one. Without aimed_at_bot, it is a message in a channel that may be meant for colleagues.
 - correction: it claims, or suggests in a question, that an earlier answer is wrong, outdated or incomplete.
 - small_talk: nothing but a greeting, thanks or a pleasantry to the bot.
 - help: it asks what the bot can do, or how to use it.
@@ -42,6 +42,7 @@ follows_on: it makes sense only with the earlier turns.
 also_asks: it is a correction that also asks something new.
 is_thanks: it only thanks or acknowledges.
 points_above: it asks the bot to answer someone's message above, which you were not given.
+asks_for_update: it only asks what has become of a question that the writer passed to a person, such as "any news?".
 asks_about_conduct: it asks about the policy on harassment, discrimination, grievances or speaking up.`;
 
 /** Only the first two decide what happens to a message, so a slip in another field does not waste the reading. */
@@ -60,6 +61,7 @@ export const formSchema = z.object({
   also_asks: flag,
   is_thanks: flag,
   points_above: flag,
+  asks_for_update: flag,
   asks_about_conduct: flag,
 });
 
@@ -97,6 +99,7 @@ function readingFrom(form: Form, message: MessageToRead, workerTypes: string[]):
     alsoAsks: form.also_asks,
     isThanks: form.is_thanks || isThanks(message.text),
     pointsAbove: form.points_above,
+    asksForUpdate: form.asks_for_update || asksForUpdate(message.text),
     asksAboutConduct: form.asks_about_conduct || namesConduct(`${message.text} ${form.question}`),
   };
 }

@@ -74,6 +74,8 @@ export type Reading = Readonly<{
   isThanks: boolean;
   /** It asks the bot to answer the message above it. */
   pointsAbove: boolean;
+  /** It only asks what has become of a question that was passed to a person. */
+  asksForUpdate: boolean;
   /** It asks what the policy on harassment, grievances or the like says. */
   asksAboutConduct: boolean;
 }>;

@@ -7,7 +7,9 @@ import { foreignLinks } from '../../src/agent/checks/links.ts';
 import { readCaseFiles } from '../../src/evals/cases/files.ts';
 import { matcherFor } from '../../src/evals/grading/match.ts';
 import { scoreShortAnswer } from '../../src/evals/grading/short-answer.ts';
-import { formForFlag, formForGoodAnswer, inGeneralTerms } from '../../src/feedback/suggest.ts';
+import { formForRun } from '../../src/feedback/approved/drafts.ts';
+import { formForGoodAnswer, inGeneralTerms } from '../../src/feedback/suggest.ts';
+import { supportFor } from '../../src/feedback/support.ts';
 import { phraseOf } from '../../src/policies/search/terms.ts';
 import { excerptsOf, withoutTables } from '../../src/policies/sentences.ts';
 import { COMMON_WORKER_TYPES } from '../../src/policies/worker-types.ts';
@@ -62,7 +64,7 @@ describe('long, repetitive text takes linear time', () => {
     const suggest = (text: string) => {
       const citations = run.text.answer.citations.map((citation) => ({ ...citation, quote: text }));
       const long = { ...run.text, question: text, answer: { ...run.text.answer, text, citations } };
-      return [formForGoodAnswer(long), formForFlag(shelf, long, [])];
+      return [formForGoodAnswer(long), supportFor(shelf, long, text), formForRun(shelf, { ...run, text: long }, [])];
     };
     await expectLinearOn(piecesOf(' ¦@¦.¦:¦|¦-¦leave ¦w№ ¦№ days ¦A. '), suggest, { mixtures: 10 });
   });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { bytesIn, cli, HANDBOOK, jsonLines, localClaude, mainRequests, writeFiles } from '../harness.ts';
 import { makeDocx } from '../policies/make-files.ts';
 import { callsTools, cites } from '../servers/claude/index.ts';
+import { wrongAsCase } from './reviewing.ts';
 import { type Setup, workspace } from './workspace.ts';
 
 const RESTRICTED = {
@@ -85,7 +86,7 @@ test('a candidate, its case, the report, exports and the baseline all keep to th
 
   await w.home(w.rita);
   expect(await w.opens(w.rita, w.rita.home, 'Review')).toContain('quokkagrade');
-  await w.rita.submit({ verdict: 'wrong' });
+  await wrongAsCase(w, w.rita);
   await w.rita.submit({
     question: 'What does quokkagrade pay?',
     source: 'BANDS',

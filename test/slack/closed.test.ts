@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { bytesIn, cli, HANDBOOK, jsonLines, localClaude, mainRequests, writeFiles } from '../harness.ts';
 import { cites } from '../servers/claude/index.ts';
+import { wrongAsCase } from './reviewing.ts';
 import { everySurface, surfacesWith } from './surfaces.ts';
 import { type Setup, type Workspace, workspace } from './workspace.ts';
 
@@ -28,7 +29,7 @@ async function start(setup: Setup = {}) {
 async function promoteNext(w: Workspace, form: Record<string, string>) {
   await w.home(w.rita);
   await w.opens(w.rita, w.rita.home, 'Review');
-  await w.rita.submit({ verdict: 'wrong' });
+  await wrongAsCase(w, w.rita);
   expect((await w.rita.submit(form)).errors).toBeUndefined();
   await w.rita.closeModal();
   await w.idle();

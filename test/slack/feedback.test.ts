@@ -6,14 +6,13 @@ import { listCandidates } from '../../src/feedback/candidates.ts';
 import { recordSignal } from '../../src/feedback/signals.ts';
 import { bytesIn, cli, HANDBOOK, jsonLines, localClaude, writeFiles } from '../harness.ts';
 import { callsTools, json, type lastUserText } from '../servers/claude/index.ts';
-import type { Person } from '../servers/slack/index.ts';
+import { ALONE, card, judge, wrongAsCase } from './reviewing.ts';
 import { type Workspace, workspace } from './workspace.ts';
 
 const CARRY_OVER = 'How much leave can I carry over?';
 /** The policies answer this, but in words that search does not know. */
 const SLANG = 'How big is the spoke fund?';
 const CORRECTION = "that's wrong, it's the cycle to work scheme and it lends £900";
-const ALONE = { review: { channel: 'CREVIEW', reviewers: 1 } };
 
 const queue = (w: Workspace) => listCandidates(w.project.bot.db, w.project.viewer);
 const asked = (w: Workspace, question = CARRY_OVER, who = w.ana) => w.answerTo(() => who.mention(w.general, question));
@@ -25,23 +24,8 @@ async function flagged(w: Workspace, question = SLANG) {
   return answer;
 }
 
-async function card(w: Workspace, reviewer: Person, tab?: string) {
-  while (reviewer.modal) await reviewer.closeModal();
-  await w.home(reviewer);
-  if (tab) await w.tab(reviewer, tab);
-  return w.opens(reviewer, reviewer.home, 'Review');
-}
-
-async function judge(w: Workspace, reviewer: Person, verdict: string, tab?: string) {
-  await card(w, reviewer, tab);
-  await reviewer.submit({ verdict });
-  if (reviewer.modal?.callback_id === 'case') expect((await reviewer.submit()).errors).toBeUndefined();
-  await w.idle();
-  return w.text(reviewer.modal);
-}
-
 describe('capture', () => {
-  test('a 👎 in any skin tone makes a candidate, with a quiet word to the flagger and a bare nudge to reviewers', async () => {
+  test('a 👎 in any skin tone makes a candidate, with a quiet word to the flagger and a bare count to reviewers', async () => {
     const w = await workspace();
     const answer = await asked(w);
     const posted = await w.after(() => w.ben.react(answer, '-1::skin-tone-4'));
@@ -50,7 +34,7 @@ describe('capture', () => {
     ]);
     expect(w.ben.ephemerals.map(w.text)).toEqual([expect.stringContaining('Reviewers will check')]);
     expect(posted.map(({ channel, text }) => [channel, text])).toEqual([
-      ['CREVIEW', 'Something is waiting for review. Open my Home tab to see it.'],
+      ['CREVIEW', expect.stringMatching(/^Waiting in my Home tab: 1 item to review, [^?]*$/)],
     ]);
   });
 
@@ -220,10 +204,10 @@ describe('privacy', () => {
     const answer = await w.answerTo(() => w.ana.mention(secret, CARRY_OVER));
     await w.after(() => w.ben.react(answer, '-1'));
     const prompts = () => w.slack.botMessages(w.ana.dmChannel);
-    const [first] = prompts();
-    await w.ben.forge('share', first!.blocks!.at(-1)!.elements[0].value);
+    const first = structuredClone(prompts()[0]!);
+    await w.ben.forge('share', first.blocks!.at(-1)!.elements[0].value);
     await w.after(() => w.ben.say(secret, "that's wrong, it is 8 days", { thread: answer }));
-    await w.after(() => w.ana.click(first, 'Share'));
+    await w.after(() => w.ana.forge('share', first.blocks!.at(-1)!.elements[0].value));
     expect(queue(w)).toEqual([]);
 
     expect(w.text(prompts().at(-1))).toMatch(/Your question: How much[\s\S]*it is 8 days/);
@@ -261,8 +245,7 @@ describe('review', () => {
     const w = await workspace();
     const answer = await flagged(w);
     expect(await card(w, w.rita)).toMatch(/spoke fund[\s\S]*couldn't find[\s\S]*The policies back this: Travel Policy/);
-    await w.rita.submit({ verdict: 'wrong' });
-    expect(w.text(w.rita.modal)).toMatch(/‹How big is the spoke fund\?›[\s\S]*Travel Policy[\s\S]*‹£900›/);
+    expect(await wrongAsCase(w, w.rita)).toMatch(/‹How big is the spoke fund\?›[\s\S]*Travel Policy[\s\S]*‹£900›/);
     await w.rita.submit();
     expect((await cli(w.dir, ['eval'])).code).toBe(2);
 
@@ -291,7 +274,7 @@ describe('review', () => {
     });
     await flagged(w, CARRY_OVER);
     await card(w, w.rita);
-    await w.rita.submit({ verdict: 'wrong' });
+    await wrongAsCase(w, w.rita);
     const errorsOf = async (entries: Record<string, string>) =>
       (await w.rita.submit({ question: CARRY_OVER, source: 'LEAVE', mustNotSay: '', ...entries })).errors;
     expect(await errorsOf({ mustSay: '5 days' })).toEqual({ mustSay: expect.stringContaining('would pass') });
@@ -347,7 +330,7 @@ describe('review', () => {
     await flagged(w);
     for (const reviewer of [w.rita, w.omar]) {
       await card(w, reviewer);
-      await reviewer.submit({ verdict: 'wrong' });
+      await wrongAsCase(w, reviewer);
     }
     await Promise.all([w.rita.submit(), w.omar.submit()]);
     expect((await suite(w)).cases).toHaveLength(1);
@@ -526,7 +509,7 @@ describe('review', () => {
     );
     expect(await w.opens(w.rita, w.rita.home, 'Review')).toContain('Item700');
     await w.rita.submit({ verdict: 'wrong' });
-    expect(w.rita.modal?.callback_id).toBe('case');
+    expect(w.rita.modal?.callback_id).toBe('answer');
     await w.home(w.omar);
     expect(await w.tab(w.omar, 'next')).toContain('Page 2 of 100');
   });

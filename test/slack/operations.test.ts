@@ -16,6 +16,7 @@ import {
 import { cites } from '../servers/claude/index.ts';
 import { EVENT_SCOPES, METHOD_SCOPES, manifestGrants } from '../servers/slack/index.ts';
 import { faultRun } from './chaos.ts';
+import { wrongAsCase } from './reviewing.ts';
 import { emptyWorkspace, type Workspace, workspace } from './workspace.ts';
 
 const DAY_MS = 86_400_000;
@@ -118,7 +119,7 @@ async function spreadAnasWords(w: Workspace) {
   await w.after(() => w.ana.react(answer, '-1'));
   await w.home(w.rita);
   await w.opens(w.rita, w.rita.home, 'Review');
-  await w.rita.submit({ verdict: 'wrong' });
+  await wrongAsCase(w, w.rita);
   await w.rita.submit({ source: 'TRAVEL', mustSay: '£900' });
   await cli(w.dir, ['eval']);
   const bens = await w.answerTo(() => w.ben.mention(w.general, 'Meal cap in London?'));

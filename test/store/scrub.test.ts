@@ -79,7 +79,7 @@ test('what is written during a scrub is kept, and the tables are as they were', 
 test('a scrub that was cut short loses nothing, and the next one clears up after it', async () => {
   const { dir, db } = await crowded(5);
   const other = openDatabase(join(dir, 'data'));
-  const isHalfway = () => db.value("SELECT 1 FROM sqlite_schema WHERE name LIKE '%_next' OR name LIKE '%_old'");
+  const isHalfway = () => db.value("SELECT 1 FROM sqlite_schema WHERE name GLOB '*_next' OR name GLOB '*_old'");
   const cutShort = scrub(other, 0).catch(() => 'cut short');
   while (!isHalfway()) await setImmediate();
   other.close();

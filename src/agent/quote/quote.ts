@@ -1,4 +1,8 @@
+import { GOOD_FIT, SURE_FIT } from '../../policies/approved/fit.ts';
+import { coversAll } from '../../policies/scope.ts';
+import { excerptsOf } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
+import type { Hit } from '../../policies/types.ts';
 import { ANYONE, type PolicyDocument, type Subject } from '../../policies/types.ts';
 import { subjectOf } from '../../understanding/reading.ts';
 import { type Evidence, ownerOf, quoteOf, supportedBy } from '../citations.ts';
@@ -25,8 +29,35 @@ function areVariants(subject: Subject, a: PolicyDocument, b: PolicyDocument): bo
   );
 }
 
-/** The quotations that best answer a question, from one search. */
+const fitsSurely = ({ fit = 0 }: Partial<Hit>) => fit >= SURE_FIT;
+
+/** The approved answer that fits the question, whole, and any for other people whom it may be about. */
+function approvedQuotes({ hits }: SearchResult, subject: Subject): Evidence[] {
+  const chosen: Hit[] = [];
+  for (const hit of hits.filter(({ fit = 0 }) => fit >= GOOD_FIT)) {
+    const isVariant = ({ document }: Hit) =>
+      areVariants(subject, document, hit.document) || coversAll(document, subject) !== coversAll(hit.document, subject);
+    if (chosen.every(isVariant)) chosen.push(hit);
+  }
+  return chosen.map((passage) => ({ passage, excerpts: [...excerptsOf(passage.text).keys()] }));
+}
+
+/** The quotations that best answer a question, from one search. An approved answer that is surely the asker's is enough. */
 export function bestQuotes(
+  question: string,
+  result: SearchResult,
+  subject: Subject,
+  minRelevance?: number,
+): Evidence[] {
+  const approved = approvedQuotes(result, subject);
+  const isEnough = approved.some(({ passage }) => fitsSurely(passage) && coversAll(passage.document, subject));
+  return [...approved, ...(isEnough ? [] : documentQuotes(question, result, subject, minRelevance))].slice(
+    0,
+    MAX_QUOTES,
+  );
+}
+
+function documentQuotes(
   question: string,
   result: SearchResult,
   subject: Subject,
@@ -48,7 +79,7 @@ export function bestQuotes(
 }
 
 /** The asker's own rule first. Where rules guess that the question may be about others, theirs is added after it. */
-export function quotesFor({ reading, subject, retrieval }: Inquiry, minRelevance?: number): Choice[] {
+export function quotesFor({ reading, subject, retrieval }: Inquiry, minRelevance?: number): Evidence[] {
   const { question, query, perhapsAbout = ANYONE } = reading;
   const own = bestQuotes(question, retrieval.firstSearch(), subject, minRelevance);
   const differs = (fact: 'countries' | 'workerTypes') =>
@@ -71,7 +102,9 @@ export function showQuotes({ subject, phrases }: Inquiry, quotes: Evidence[]): s
           ? []
           : document[fact];
       const scope = phrases.scope({ countries: unlessKnown('countries'), workerTypes: unlessKnown('workerTypes') });
-      const label = phrases.say(scope ? 'policySaysFor' : index ? 'policyAlsoSays' : 'policySays', { scope });
+      const label = document.approved
+        ? phrases.say(scope ? 'teamSaysFor' : 'teamSays', { scope, question: document.title })
+        : phrases.say(scope ? 'policySaysFor' : index ? 'policyAlsoSays' : 'policySays', { scope });
       const body = quoteOf(evidence).replace(/^(?=[^|\n])/gm, '> ');
       return `${label} [${index + 1}]:\n\n${body}`;
     })
@@ -96,5 +129,12 @@ export async function quote(inquiry: Inquiry): Promise<Answer> {
     detail: { note: quotes.map(({ passage }) => `${passage.document.id} ${passage.section}`).join('; ') },
   });
   if (!quotes.length) return notCovered(inquiry);
-  return { outcome: 'answered', text: showQuotes(inquiry, quotes), quoted: true, ...supportedBy(inquiry, quotes) };
+  const isSure = quotes.some(({ passage }) => fitsSurely(passage)) || undefined;
+  return {
+    outcome: 'answered',
+    text: showQuotes(inquiry, quotes),
+    quoted: true,
+    isSure,
+    ...supportedBy(inquiry, quotes),
+  };
 }

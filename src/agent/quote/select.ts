@@ -1,6 +1,6 @@
-import { appliesTo, isForOthers } from '../../policies/scope.ts';
+import { appliesTo, goesByPlace, isForOthers } from '../../policies/scope.ts';
+import { importance, padded, presence, weightedShare } from '../../policies/search/coverage.ts';
 import type { Concept } from '../../policies/search/query.ts';
-import { phraseOf } from '../../policies/search/terms.ts';
 import { type Excerpt, excerptsOf, isListItem, rowLabel } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
 import type { Hit, Passage, Subject } from '../../policies/types.ts';
@@ -15,12 +15,8 @@ const HEADING_SHARE = 0.5;
 const RANK_SHARE = 1.5;
 const CLOSE_ENOUGH = 0.45;
 const FIGURE_BONUS = 0.12;
-const CLOSE_SYNONYM = 0.75;
 const HEADING_CREDIT = 0.2;
 const SCORE_CREDIT = 0.12;
-/** A word that the handbook never uses counts against every passage, and more so if it is a workplace term. */
-const UNKNOWN_RARITY = { term: 0.85, other: 0.4 };
-
 const ASKS_FOR_FIGURE =
   /\b(how (much|many|long|big|often|soon|far)|when|caps?|limits?|max\w*|min\w*|rate|amount|allowance|budget|deadline|notice)\b/i;
 
@@ -31,28 +27,10 @@ export interface Choice extends Evidence {
   relevance: number;
 }
 
-const padded = memoize(5000, (text) => ` ${phraseOf(text)} `);
 const hasMeasure = memoize(5000, (text) => figuresIn(text).some(({ unit }) => unit || text.startsWith('|')));
-const importance = ({ weight, wordings, topic }: Concept) =>
-  weight * (wordings[0]?.rarity ?? UNKNOWN_RARITY[topic ? 'term' : 'other']);
-
-/** How fully a text holds a concept. A word counts as held where its phrase is, in that phrase's first wordings. */
-function presence({ wordings, partOf }: Concept, terms: string): number {
-  const own = wordings.reduce(
-    (most, { phrase, weight }) => (weight > most && terms.includes(` ${phrase} `) ? weight : most),
-    0,
-  );
-  const through = partOf ? presence(partOf, terms) : 0;
-  return through >= CLOSE_SYNONYM ? Math.max(own, through) : own;
-}
-
-const ABOUT_PLACES = /\b(travel\w*|trips?|hotels?|per diem|cit(y|ies)|destinations?)\b/i;
-
-/** A hotel cap goes by the place that the question names. A leave rule goes by where the asker is employed. */
 function isExcerptFor(subject: Subject, passage: Passage, excerpt: Excerpt): boolean {
-  const goesByPlace =
-    !subject.countries.length || ABOUT_PLACES.test(`${passage.document.title} ${passage.section} ${excerpt.header}`);
-  return !isForOthers(goesByPlace ? subject : { ...subject, destinations: [] }, passage, rowLabel(excerpt));
+  const isByPlace = !subject.countries.length || goesByPlace(passage, excerpt.header);
+  return !isForOthers(isByPlace ? subject : { ...subject, destinations: [] }, passage, rowLabel(excerpt));
 }
 
 /** The part of the evidence that is this subject's rule. */
@@ -65,15 +43,15 @@ export function partFor(subject: Subject, { passage, excerpts }: Evidence): Evid
 export const isRuleFor = (subject: Subject, evidence: Evidence): boolean =>
   partFor(subject, evidence).excerpts.length === evidence.excerpts.length;
 
-/** For each of the best hits, the excerpts that best answer the question. Best first. */
+/** For each of the best hits in documents, the excerpts that best answer the question. Best first. */
 export function chooseExcerpts(question: string, { hits, concepts }: SearchResult, subject: Subject): Choice[] {
   const whole = sum(concepts.map(importance)) || 1;
-  const shareOf = (weigh: (concept: Concept) => number) =>
-    sum(concepts.map((concept) => importance(concept) * weigh(concept))) / whole;
+  const shareOf = (weigh: (concept: Concept) => number) => weightedShare(concepts, weigh);
   const wantsFigure = ASKS_FOR_FIGURE.test(question);
-  const topScore = hits[0]?.score ?? 1;
+  const written = hits.filter(({ document }) => !document.approved);
+  const topScore = written[0]?.score ?? 1;
 
-  const choices = hits.slice(0, HITS_CONSIDERED).flatMap((passage): Choice[] => {
+  const choices = written.slice(0, HITS_CONSIDERED).flatMap((passage): Choice[] => {
     const heading = padded(`${passage.document.title} ${passage.section}`);
     const excerpts = excerptsOf(passage.text);
     const scores = excerpts.map((excerpt) => {

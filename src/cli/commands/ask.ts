@@ -4,9 +4,9 @@ import { fullText } from '../../agent/types.ts';
 import { answerQuestion, findPassages, problemWithQuestion } from '../../conversations/answer.ts';
 import { today } from '../../conversations/bot.ts';
 import { InputError } from '../../support/errors.ts';
-import { clip, didYouMean } from '../../support/text.ts';
+import { clip } from '../../support/text.ts';
 import { EXIT, indent, printJson, show, styled } from '../output/terminal.ts';
-import { botWith, type CommonOptions, loadPolicies, type Project } from '../project.ts';
+import { botWith, type CommonOptions, loadPolicies, type Project, requireWorkerType } from '../project.ts';
 
 interface Options extends CommonOptions {
   country?: string;
@@ -27,12 +27,8 @@ async function forEachQuestion(
   const problem = problemWithQuestion(question);
   if (problem) throw new InputError(problem);
   await loadPolicies(project);
-  const known = project.bot.library.shelf(project.viewer, today(project.bot)).workerTypes;
-  if (options.workerType && !known.includes(options.workerType)) {
-    throw new InputError(
-      `No policy names the worker type "${options.workerType}".${didYouMean(options.workerType, known)}`,
-    );
-  }
+  if (options.workerType)
+    requireWorkerType(project.bot.library.shelf(project.viewer, today(project.bot)), options.workerType);
   if (question !== '-') return void (await reply(question, options));
 
   let exit: number = EXIT.ok;

@@ -71,6 +71,7 @@ export async function* checkSlack({ environment, proxy, settings }: Project): As
     ['review.channel', settings.review.channel],
     ['report.channel', settings.report.channel],
     ...owners,
+    ...settings.answer_in.map((id) => ['answer_in', id]),
   ]) {
     const info = channel && (await client.conversations.info({ channel }).then((reply) => reply.channel, why));
     if (!info)

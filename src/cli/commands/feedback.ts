@@ -1,7 +1,7 @@
 import { actionOf, auditLog } from '../../feedback/audit.ts';
 import { listCandidates, runsOf } from '../../feedback/candidates.ts';
 import { questionOfCandidate } from '../../feedback/card.ts';
-import { exportCases } from '../../feedback/export.ts';
+import { exportCases, exportKnowledge } from '../../feedback/export.ts';
 import { ago, wallClock } from '../../support/dates.ts';
 import { clip, count, oneLine } from '../../support/text.ts';
 import { headedTable, show, table, warn } from '../output/terminal.ts';
@@ -19,6 +19,7 @@ export async function list(project: Project, options: CommonOptions & { all?: bo
       status,
       verdict,
       flags,
+      alone: !!candidate.alone,
       case_id,
       opened_at,
       run_ids: runsOf(db, id),
@@ -41,8 +42,17 @@ export async function list(project: Project, options: CommonOptions & { all?: bo
 export async function exportToFiles(project: Project, options: CommonOptions): Promise<void> {
   await loadPolicies(project);
   const { path, exported, leftOut } = await exportCases(project.bot, project.evalsDir);
+  const knowledge = exportKnowledge(project.bot, project.evalsDir);
+  leftOut.push(...knowledge.leftOut);
   for (const { id, reason } of leftOut) warn(`Left out ${id}: ${reason}.`);
-  show(options, { path, exported, left_out: leftOut }, () => `Wrote ${count(exported.length, 'case')} to ${path}.`);
+  const lines = [
+    `Wrote ${count(exported.length, 'case')} to ${path}.`,
+    knowledge.path &&
+      `Wrote ${count(knowledge.answers.length, 'approved answer')} and the taught words to ${knowledge.path}.`,
+  ];
+  show(options, { path, exported, answers: knowledge.answers, left_out: leftOut }, () =>
+    lines.filter(Boolean).join('\n'),
+  );
 }
 
 export function log({ bot }: Project, options: CommonOptions & { limit: number }): void {

@@ -17,6 +17,7 @@ import type { Settings } from '../settings.ts';
 
 const slackSettings = (settings: Settings): SlackSettings => ({
   reviewChannel: settings.review.channel,
+  helpChannels: settings.answer_in,
   reviewersNeeded: settings.review.reviewers,
   audiences: settings.audiences,
   country: settings.people.country,

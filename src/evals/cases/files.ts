@@ -9,7 +9,8 @@ import { askingKey, type Case, caseShape, checksSomething } from './schema.ts';
 
 const MAX_FILE_BYTES = 20 * 2 ** 20;
 const CASE_FILE = /\.(jsonl|ndjson|json|ya?ml|csv|tsv|xlsx?)$/i;
-const NOT_CASES = /(^|[\\/])(\.|~\$|threshold\.ya?ml$|baseline[^\\/]*\.json$|calibration[\\/])/i;
+const NOT_CASES =
+  /(^|[\\/])(\.|~\$|threshold\.ya?ml$|baseline[^\\/]*\.json$|approved-answers\.json$|calibration[\\/])/i;
 
 const OTHER_NAMES = new Map([
   ['question', 'q'],

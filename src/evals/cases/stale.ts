@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { Library } from '../../policies/library.ts';
-import type { PolicyDocument } from '../../policies/types.ts';
+import type { PolicyDocument, Subject } from '../../policies/types.ts';
 import type { Database } from '../../store/database.ts';
 import { jsonOf } from '../../support/json.ts';
 import { once, sum, unique } from '../../support/lists.ts';
 import { didYouMean } from '../../support/text.ts';
+import { profileAsSubject } from '../../understanding/reading.ts';
 import { matcherFor } from '../grading/match.ts';
 import { type SourceRecord, sourceRecordSchema } from '../types.ts';
 import { type Case, caseHash } from './schema.ts';
@@ -32,26 +33,32 @@ export function rememberSources(db: Database, item: Case, sources: SourceRecord[
 
 /** Checks cases against the policies as they stand, reading each document once. */
 export function sourceChecker(library: Library, today: string) {
-  const matchers = new Map<PolicyDocument, ((phrase: string) => boolean)[]>();
+  const readings = new Map<string, { matchers: ((phrase: string) => boolean)[]; amendedBy: string[] }>();
   const servedIds = once(() => unique(library.inventory(today).documents.map(({ id }) => id)));
 
   /** Reads as the document's own audience would. Only counts of passages leave this checker. */
-  function matchersOf({ id, path, audience }: PolicyDocument, day: string) {
-    return library
-      .shelf({ audiences: audience }, day)
-      .read(id)
-      .filter(({ document }) => document.path === path)
-      .map(({ section, text }) => matcherFor(`${section}\n${text}`));
+  function readFor(subject: Subject, { id, path, audience }: PolicyDocument, day: string) {
+    const passages = library.shelf({ audiences: audience }, day).read(id, { subject });
+    const own = passages.filter(({ document }) => document.path === path);
+    return {
+      matchers: own.map(({ section, text }) => matcherFor(`${section}\n${text}`)),
+      amendedBy: unique(
+        passages.flatMap(({ document }) => (document.approved && document.path !== path ? [document.id] : [])),
+      ),
+    };
   }
 
   function record(item: Case, doc: string): SourceRecord | undefined {
     const day = item.on ?? today;
     const document = library.documentInForce(doc, day);
     if (!document) return undefined;
-    const passages = matchers.get(document) ?? matchersOf(document, day);
-    matchers.set(document, passages);
-    const facts = item.must_contain.map((phrasings) => passages.filter((holds) => phrasings.some(holds)).length);
-    return { doc, path: document.path, hash: document.hash, facts };
+    const key = [document.path, day, item.country, item.worker_type].join('\n');
+    const subject = profileAsSubject({ country: item.country, workerType: item.worker_type });
+    const { matchers, amendedBy } = readings.get(key) ?? readFor(subject, document, day);
+    readings.set(key, { matchers, amendedBy });
+    const facts = item.must_contain.map((phrasings) => matchers.filter((holds) => phrasings.some(holds)).length);
+    // An approved answer that replaces a sentence changes its document as an edit would.
+    return { doc, path: document.path, hash: [document.hash, ...amendedBy].join('+'), facts };
   }
 
   /** A source that cannot be read, or whose successor cannot, fails its cases: a parser bug must not hide as staleness. */

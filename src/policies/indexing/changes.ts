@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Database } from '../../store/database.ts';
 import { fingerprint } from '../../support/ids.ts';
 import type { DocumentSource, Listing, Stamped } from '../sources/source.ts';
+import { APPROVED_SOURCE } from '../sources/source.ts';
 
 /** How long a changed file keeps its last good version. */
 export const gracePeriodsSchema = z.object({
@@ -52,7 +53,7 @@ export async function findChanges(index: Database, sources: DocumentSource[]): P
     if (stamp !== indexedStamp) changed.push({ source, listing, stamp });
   }
   const indexed = index.column<string>('SELECT name FROM sources');
-  const dropped = indexed.filter((name) => !sources.some((source) => source.name === name));
+  const dropped = indexed.filter((name) => name !== APPROVED_SOURCE && !sources.some((source) => source.name === name));
   return { changed, dropped, failures };
 }
 

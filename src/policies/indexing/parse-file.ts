@@ -4,17 +4,12 @@ import { clip } from '../../support/text.ts';
 import { withoutExtension } from '../paths.ts';
 import { UnreadableFile } from '../readers/blocks.ts';
 import { readContent } from '../readers/read.ts';
-import type { DocumentSource, Entry, Fields } from '../sources/source.ts';
-import type { PassageText, PolicyDocument } from '../types.ts';
+import type { DocumentSource, Entry, Fields, ParsedFile } from '../sources/source.ts';
+import type { PolicyDocument } from '../types.ts';
 import { fieldsOf, mergeMetadata, parseYaml, salvageMetadata } from './metadata.ts';
 import { titleHeading, toPassages } from './passages.ts';
 
 const MAX_MEGABYTES = { text: 10, packed: 50 };
-
-export interface ParsedFile {
-  document: PolicyDocument;
-  passages: PassageText[];
-}
 
 function titleFromPath(path: string): string {
   const parts = withoutExtension(path).split('/');
@@ -33,8 +28,8 @@ export interface BrokenFile {
 async function readFile(source: DocumentSource, { path, size }: Entry) {
   const limit = /\.(pdf|docx)$/i.test(path) ? MAX_MEGABYTES.packed : MAX_MEGABYTES.text;
   if (size > limit * 2 ** 20) throw new UnreadableFile(`it is larger than the limit of ${limit} MB`);
-  const bytes = await source.read(path);
-  return { ...(await readContent(path, bytes)), contentHash: fingerprint(bytes) };
+  const read = await source.read(path);
+  return 'document' in read ? read : { ...(await readContent(path, read)), contentHash: fingerprint(read) };
 }
 
 export async function parseFile(
@@ -46,6 +41,7 @@ export async function parseFile(
   let frontMatter = '';
   try {
     const content = await readFile(source, entry);
+    if ('document' in content) return content;
     frontMatter = content.frontMatter ?? '';
     const own = fieldsOf(frontMatter ? parseYaml(frontMatter, 'its front matter') : {}, 'its front matter');
     const { worker_types: workerTypes, ...metadata } = mergeMetadata([...layers, own]);

@@ -3,12 +3,14 @@ import type { Database } from '../../store/database.ts';
 import { InputError } from '../../support/errors.ts';
 import type { Library } from '../library.ts';
 import { documentSources } from '../sources/all.ts';
+import type { ChangedSource } from './changes.ts';
 import { AT_ONCE, findChanges, type GracePeriods, isYoungerThan, needsUpdate } from './changes.ts';
 import type { ChildOptions } from './child.ts';
 import { indexInChild } from './child.ts';
 import type { IndexLocation } from './index-file.ts';
 import { indexLocationSchema, reopenIndex } from './index-file.ts';
 import { indexerVersion, installedIndexerVersion } from './version.ts';
+import { fileStamps } from './write.ts';
 
 export const WHILE_SERVING: GracePeriods = { settleMs: 2000, brokenMs: 30_000 };
 
@@ -33,6 +35,16 @@ async function bringUpToDate(index: Database, location: IndexLocation, { grace =
   if (changes.failures.length) throw changes.failures[0];
 }
 
+/** Makes what reviewers have just approved or retired count from the next question. */
+export async function indexApproved({ index, approved }: Library): Promise<void> {
+  const { changed, failures } = await findChanges(index, [approved]);
+  if (failures.length) throw failures[0];
+  const isEmpty = ({ listing }: ChangedSource) => !listing.entries.length && !fileStamps(index, approved.name).size;
+  if (changed.every(isEmpty)) return;
+  const { updateIndex } = await import('./update.ts');
+  await updateIndex(index, { changed, dropped: [], failures }, AT_ONCE, (_, parse) => parse());
+}
+
 export interface Refresh extends ChildOptions {
   grace?: GracePeriods;
 }
@@ -42,6 +54,7 @@ export async function refreshLibrary(library: Library, location: IndexLocation, 
   const { index } = library;
   const isUsable = () => !index.isDamaged && index.isOnDisk;
   try {
+    if (isUsable()) await indexApproved(library);
     if (isUsable()) await bringUpToDate(index, location, options);
     if (isUsable()) library.load();
   } catch (error) {
@@ -50,6 +63,7 @@ export async function refreshLibrary(library: Library, location: IndexLocation, 
   if (isUsable()) return;
   const rebuilt = reopenIndex(index, location);
   await bringUpToDate(rebuilt, location, { ...options, grace: AT_ONCE }).finally(() => library.useIndex(rebuilt));
+  await indexApproved(library);
   library.load();
 }
 

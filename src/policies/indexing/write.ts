@@ -3,8 +3,8 @@ import { unique } from '../../support/lists.ts';
 import { withoutExtension } from '../paths.ts';
 import { sketchOf } from '../resemblance.ts';
 import { termsOfWords, wordsOf } from '../search/terms.ts';
+import type { ParsedFile } from '../sources/source.ts';
 import type { PolicyDocument, SkippedFile } from '../types.ts';
-import type { ParsedFile } from './parse-file.ts';
 import { type FileRow, integerList } from './tables.ts';
 
 type FileKey = Pick<FileRow, 'source' | 'path'>;
@@ -66,7 +66,8 @@ export function storeFile(
 ): void {
   removePassages(index, file);
   const first = (index.value<number>('SELECT max(id) FROM passages') ?? 0) + 1;
-  const name = unique(wordsOf(`${document.title} ${withoutExtension(document.path).split('/').slice(-2).join(' ')}`));
+  const otherNames = document.approved?.wordings ?? withoutExtension(document.path).split('/').slice(-2);
+  const name = unique(wordsOf([document.title, ...otherNames].join(' ')));
   const newWords: string[] = [];
   const lengths = passages.map((passage, offset) => {
     const heading = [...name, ...(passage.anchor ? wordsOf(passage.section.replace(/, page \d+$/, '')) : [])];

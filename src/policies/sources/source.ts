@@ -1,7 +1,15 @@
-import type { SkippedFile } from '../types.ts';
+import type { PassageText, PolicyDocument, SkippedFile } from '../types.ts';
 
 /** One layer of metadata, with the keys that front matter takes. Pass what a person typed through `fieldsOf`. */
 export type Fields = Record<string, unknown>;
+
+/** Approved answers need no parser, so whoever changes one indexes it at once, with no indexing process. */
+export const APPROVED_SOURCE = 'approved';
+
+export interface ParsedFile {
+  document: PolicyDocument;
+  passages: PassageText[];
+}
 
 /** Somewhere that documents come from. */
 export interface DocumentSource {
@@ -12,8 +20,8 @@ export interface DocumentSource {
    * Whatever it leaves out is removed from the index. If it throws, the source's documents stay as they were.
    */
   list(): Promise<Listing>;
-  /** If it throws, the document is withheld until its stamp changes. */
-  read(path: string): Promise<Uint8Array>;
+  /** A file's bytes, or a document that needs no reader. If it throws, that is withheld until its stamp changes. */
+  read(path: string): Promise<Uint8Array | ParsedFile>;
 }
 
 export interface Listing {

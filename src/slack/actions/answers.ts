@@ -1,22 +1,21 @@
 import type { App } from '@slack/bolt';
 import * as z from 'zod';
 import { phrasebookFor } from '../../agent/languages/phrasebook.ts';
-import { messageForOwner, routeTo } from '../../conversations/owners.ts';
 import { profileOf, setProfile } from '../../conversations/people.ts';
 import { exchangeOf, ownRunText } from '../../conversations/threads.ts';
 import { Refusal } from '../../feedback/errors.ts';
 import { mayVote, reasonSchema, shareRun } from '../../feedback/signals.ts';
 import { countrySchema } from '../../policies/places.ts';
 import { workerTypeSchema } from '../../policies/worker-types.ts';
+import type { RunText } from '../../runs/run.ts';
 import { loadRun } from '../../runs/runs.ts';
 import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import type { Vote } from '../events/jobs.ts';
 import { offerToShare, whisper } from '../notify.ts';
 import { phrasesOf } from '../views/answer.ts';
-import { askPersonForm, flagReceipt, previewMark, reasonForm } from '../views/notices.ts';
+import { flagReceipt, previewMark, reasonForm } from '../views/notices.ts';
 import { escapeText } from '../views/text.ts';
-import { handOver } from './hand-over.ts';
 import type { Interaction, Listeners } from './router.ts';
 
 const savedSchema = jsonOf(
@@ -40,9 +39,15 @@ export function listenForCommand(app: App, { inbox }: Pick<Context, 'inbox'>): v
   });
 }
 
+export function ownRun(db: Context['db'], user: string, runId: string): RunText {
+  const text = ownRunText(db, user, runId);
+  if (!text) throw new Refusal('Only the person who asked can do that, while I still hold their question.');
+  return text;
+}
+
 /** The buttons under an answer, and under the notices that follow a flag. */
 export function answerListeners(context: Context): Listeners {
-  const { db, review, inbox, outbox, settings } = context;
+  const { db, review, inbox, outbox } = context;
 
   function vote(
     { id, user, at, channel }: Interaction,
@@ -58,12 +63,6 @@ export function answerListeners(context: Context): Listeners {
   const say = ({ id, user }: Interaction, runId: string, text: string): undefined =>
     void whisper(context, runId, user, { key: `click ${id}`, text: escapeText(text) });
 
-  function ownRun(user: string, runId: string) {
-    const text = ownRunText(db, user, runId);
-    if (!text) throw new Refusal('Only the person who asked can do that, while I still hold their question.');
-    return text;
-  }
-
   return {
     buttons: {
       vote(click) {
@@ -78,8 +77,8 @@ export function answerListeners(context: Context): Listeners {
       },
       add_reason: ({ value }) => ({ modal: reasonForm(value) }),
       offer_share(click) {
-        ownRun(click.user, click.value);
-        return void offerToShare(context, click.value, { key: click.id });
+        ownRun(db, click.user, click.value);
+        return void offerToShare(context, click.value, { key: click.id, anew: true });
       },
       share(click) {
         const [runId = '', mark] = click.value.split(' ');
@@ -99,27 +98,8 @@ export function answerListeners(context: Context): Listeners {
         if (channel) outbox.post({ key: `click ${id}`, channel, thread, text, onlyFor: user });
         return undefined;
       },
-      ask_person(click) {
-        const run = ownRun(click.user, click.value);
-        const { owner } = run.answer;
-        if (routeTo(run.answer, settings.owners))
-          return { modal: askPersonForm(click.value, owner, messageForOwner(run)) };
-        return say(
-          click,
-          click.value,
-          `The people to ask are: ${owner}. I have no way to reach them in Slack, so I've sent nothing.`,
-        );
-      },
     },
     forms: {
-      ask_person(form) {
-        const runId = String(form.about);
-        const run = ownRun(form.user, runId);
-        const to = routeTo(run.answer, settings.owners);
-        if (!to) throw new Refusal('I no longer have a way to reach them in Slack.');
-        const question = form.values.question ?? '';
-        return void handOver(context, { id: form.id, asker: form.user, runId, run, to, question });
-      },
       reason: (form) =>
         vote(form, String(form.about), {
           vote: 'down',

@@ -7,7 +7,7 @@ import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import { forgetEverywhere } from '../forget.ts';
 import { note, notice } from '../views/blocks.ts';
-import { aboutBlocks, homeView, myDataView, NOT_SET } from '../views/home.ts';
+import { aboutBlocks, homeView, myDataView, NOT_SET, requestBlocks } from '../views/home.ts';
 import { type HomePlace, placeSchema, reviewBlocks } from '../views/review-home.ts';
 import { ACCESS_UNCHECKED, type Listeners } from './router.ts';
 
@@ -19,12 +19,15 @@ export async function showHome(
   place: HomePlace = { tab: 'todo', page: 0 },
 ) {
   const reviewer = await people.reviewer(user);
-  const about = aboutBlocks(bot, profileOf(db, user), settings.retentionDays);
+  const about = aboutBlocks(bot, profileOf(db, user), settings);
   const toReview =
     typeof reviewer === 'object'
       ? [...(reviewer.isAccessUnchecked ? [note(ACCESS_UNCHECKED)] : []), ...reviewBlocks(review, reviewer, place)]
       : [];
-  await api.quick.views.publish({ user_id: user, view: homeView([...toReview, ...about]) });
+  await api.quick.views.publish({
+    user_id: user,
+    view: homeView([...toReview, ...requestBlocks(bot, user), ...about]),
+  });
 }
 
 export function homeListeners(context: Context): Listeners {

@@ -1,63 +1,81 @@
+import * as z from 'zod';
+import { isWaiting } from '../../feedback/candidates.ts';
 import { cardFor, shelfFor, visibleRuns } from '../../feedback/card.ts';
 import { type CaseForm, formOf } from '../../feedback/case-form.ts';
-import { caseFor, editCase, findCase, setRetired } from '../../feedback/cases.ts';
-import { awaitsCaseFrom, giveVerdict, proposeCase, reviewsOf, writeCase } from '../../feedback/review.ts';
+import { caseFor, editCase, setRetired } from '../../feedback/cases.ts';
+import { mergeInto, mergeTargets, splitOff } from '../../feedback/merge.ts';
+import { nextStepFor, reviewsOf } from '../../feedback/queue.ts';
+import {
+  approveFix,
+  candidateToFix,
+  giveVerdict,
+  proposeCase,
+  settleAlone,
+  waitingCandidate,
+  writeCase,
+} from '../../feedback/review.ts';
 import { acceptBaseline } from '../../feedback/reviewers.ts';
-import { formForFlag, formForGoodAnswer, rewordWithModel } from '../../feedback/suggest.ts';
+import { caseFormFor, formForGoodAnswer } from '../../feedback/suggest.ts';
 import { askAgain, forgetWord, teachWord } from '../../feedback/teach.ts';
-import type { Candidate, Reviewer, ReviewVerdict } from '../../feedback/types.ts';
+import type { Reviewer, ReviewVerdict } from '../../feedback/types.ts';
 import { addedTerms } from '../../policies/company-terms.ts';
 import { fingerprint } from '../../support/ids.ts';
+import { jsonOf } from '../../support/json.ts';
 import type { Context } from '../context.ts';
 import { notice } from '../views/blocks.ts';
-import { cardView, newAnswerView, outcomeView, teachView } from '../views/card.ts';
+import { cardView, mergeView, newAnswerView, teachView } from '../views/card.ts';
 import { caseFormView, type Purpose, purposeSchema, readCaseForm } from '../views/case-form.ts';
+import { NOT_SET } from '../views/home.ts';
 import type { HomePlace } from '../views/review-home.ts';
-import { showHome } from './home.ts';
-import { type ActionResult, forReviewers, type Interaction, type Listeners } from './router.ts';
+import { answerModalFor, itemOf, nextStep, refreshHome } from './next-step.ts';
+import type { ActionResult, Interaction, Listeners, ReviewListener } from './router.ts';
+import { forAllReviewers } from './router.ts';
 
-const REWORDINGS_KEPT_MS = 30 * 60_000;
 const BLANK_FORM: CaseForm = { question: '', mustSay: [], mustNotSay: [], correction: '' };
 
-type ReviewListener = (interaction: Interaction, reviewer: Reviewer) => ActionResult | undefined;
+const seenSchema = z.object({ id: z.int(), revision: z.int() });
+const itemValue = jsonOf(z.object({ id: z.int() }));
 
 export function reviewListeners(context: Context): Listeners {
-  const { bot, db, review, people, outbox } = context;
-  // The model rewords a question while the reviewer reads its card, since the form must open within three seconds.
-  const reworded = new Map<string, string | undefined>();
-
-  const refresh =
-    ({ id }: Reviewer, tab: HomePlace['tab'] = 'todo') =>
-    () =>
-      showHome(context, id, { tab, page: 0 });
+  const { bot, db, review, people, outbox, rewordings } = context;
+  const refresh = (reviewer: Reviewer, tab?: HomePlace['tab']) => refreshHome(context, reviewer, tab);
   const formView = ({ viewer }: Reviewer, form: CaseForm, purpose: Purpose) =>
     caseFormView(bot.library, shelfFor(review, viewer), form, purpose);
 
-  function nextStep(candidate: Candidate, reviewer: Reviewer): ActionResult {
-    const later = refresh(reviewer);
-    if (!awaitsCaseFrom(db, candidate, reviewer.id)) {
-      const added = findCase(review, candidate.case_id, reviewer.viewer);
-      return { modal: outcomeView(candidate, added?.case), later };
-    }
-    const {
-      runs: [run],
-      comments,
-    } = cardFor(review, candidate.id, reviewer.viewer);
-    const form = run ? formForFlag(shelfFor(review, reviewer.viewer), run.text, comments) : BLANK_FORM;
-    const question = reworded.get(run?.id ?? '') ?? form.question;
-    return { modal: formView(reviewer, { ...form, question }, { for: 'flag', id: candidate.id }), later };
+  function cardOf(id: number, reviewer: Reviewer): ActionResult {
+    const card = cardFor(review, id, reviewer.viewer);
+    const step = nextStepFor(review, card.candidate, reviewer.id);
+    return { modal: cardView(card, reviewsOf(db, id), step), later: () => rewordings.prepare(card.runs[0]) };
   }
 
+  /** Until they have given a verdict on a flag, its fix is not theirs to see. */
+  const itemToFix = ({ value }: Interaction, reviewer: Reviewer) =>
+    candidateToFix(review, itemValue.parse(value).id, reviewer);
+
   const buttons: Record<string, ReviewListener> = {
-    open_card({ value }, { viewer }) {
-      const card = cardFor(review, Number(value), viewer);
-      const [run] = card.runs;
-      const later = async () => {
-        if (!run || reworded.has(run.id)) return;
-        reworded.set(run.id, await rewordWithModel(bot, run));
-        setTimeout(() => reworded.delete(run.id), REWORDINGS_KEPT_MS).unref();
-      };
-      return { modal: cardView(card, reviewsOf(db, card.candidate.id)), later };
+    open_card: ({ value }, reviewer) => cardOf(Number(value), reviewer),
+    split_off({ value }, reviewer) {
+      const [id, runId = ''] = value.split(' ');
+      splitOff(review, Number(id), runId, reviewer);
+      return { ...cardOf(Number(id), reviewer), replace: true, later: refresh(reviewer) };
+    },
+    settle_alone: async ({ value }, reviewer) => ({
+      ...(await nextStep(context, settleAlone(review, Number(value), reviewer), reviewer)),
+      replace: true,
+    }),
+    change_answer: (click, reviewer) => ({
+      modal: answerModalFor(context, reviewer, itemToFix(click, reviewer)),
+      replace: true,
+    }),
+    write_answer: (click, reviewer) => ({
+      modal: answerModalFor(context, reviewer, itemToFix(click, reviewer), { isSeparate: true }),
+      replace: true,
+    }),
+    write_case(click, reviewer) {
+      const candidate = itemToFix(click, reviewer);
+      const card = cardFor(review, candidate.id, reviewer.viewer);
+      const form = caseFormFor(review, card, reviewer.viewer, rewordings.of(card.runs[0])) ?? BLANK_FORM;
+      return { modal: formView(reviewer, form, { for: 'item', ...itemOf(candidate) }), replace: true };
     },
     new_case({ value: runId }, reviewer) {
       const [run] = visibleRuns(db, [runId], reviewer.viewer);
@@ -97,13 +115,31 @@ export function reviewListeners(context: Context): Listeners {
   };
 
   const forms: Record<string, ReviewListener> = {
-    verdict: ({ about, values }, reviewer) =>
-      nextStep(giveVerdict(review, Number(about), reviewer, values.verdict as ReviewVerdict), reviewer),
+    verdict({ about, values }, reviewer) {
+      const seen = seenSchema.parse(about);
+      const isDuplicate = values.verdict === 'duplicate';
+      const targets = isDuplicate ? mergeTargets(review, waitingCandidate(db, seen.id, reviewer), reviewer.viewer) : [];
+      if (targets.length) return { modal: mergeView(seen.id, targets) };
+      return nextStep(context, giveVerdict(review, seen, reviewer, values.verdict as ReviewVerdict), reviewer);
+    },
+    merge({ about, values }, reviewer) {
+      const id = Number(about);
+      if (values.target === NOT_SET)
+        return nextStep(context, giveVerdict(review, { id, revision: 0 }, reviewer, 'duplicate'), reviewer);
+      const target = mergeInto(review, id, Number(values.target), reviewer);
+      const text = isWaiting(target)
+        ? `It is now part of item #${target.id}.`
+        : 'Its threads have been given the correction.';
+      return { modal: notice('Merged', text), later: refresh(reviewer) };
+    },
+    approve_fix: ({ about }, reviewer) =>
+      nextStep(context, approveFix(review, seenSchema.parse(about), reviewer), reviewer),
     case({ about, values }, reviewer) {
       const purpose = purposeSchema.parse(about);
       const form = readCaseForm(shelfFor(review, reviewer.viewer), values);
-      if (purpose.for === 'flag') return nextStep(writeCase(review, purpose.id, reviewer, form), reviewer);
-      if (purpose.for === 'proposal') return nextStep(proposeCase(review, reviewer, form, purpose.runId), reviewer);
+      if (purpose.for === 'item') return nextStep(context, writeCase(review, purpose, reviewer, form), reviewer);
+      if (purpose.for === 'proposal')
+        return nextStep(context, proposeCase(review, reviewer, form, purpose.runId), reviewer);
       editCase(review, purpose, reviewer, form);
       return { later: refresh(reviewer, 'cases') };
     },
@@ -116,7 +152,5 @@ export function reviewListeners(context: Context): Listeners {
     },
   };
 
-  const guarded = (listeners: Record<string, ReviewListener>) =>
-    Object.fromEntries(Object.entries(listeners).map(([id, listener]) => [id, forReviewers(people, listener)]));
-  return { buttons: guarded(buttons), forms: guarded(forms) };
+  return { buttons: forAllReviewers(people, buttons), forms: forAllReviewers(people, forms) };
 }

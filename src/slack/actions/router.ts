@@ -19,8 +19,16 @@ const PATIENCE_MS = { click: 750, form: 2500 };
 export const ACCESS_UNCHECKED =
   "Slack didn't tell me which audiences you are in, so restricted items may be hidden. Please try again in a moment.";
 
-const chosen = z.object({ value: z.string().nullish(), selected_option: z.object({ value: z.string() }).nullish() });
-const valueOfInput = ({ value, selected_option }: z.output<typeof chosen>) => value ?? selected_option?.value;
+const optionSchema = z.object({ value: z.string() });
+const chosen = z.object({
+  value: z.string().nullish(),
+  selected_option: optionSchema.nullish(),
+  selected_options: z.array(optionSchema).nullish(),
+  selected_date: z.string().nullish(),
+});
+/** Several choices come as one text, a line each. */
+const valueOfInput = ({ value, selected_option, selected_options, selected_date }: z.output<typeof chosen>) =>
+  value ?? selected_option?.value ?? selected_date ?? selected_options?.map((option) => option.value).join('\n');
 
 const bodySchema = z.object({
   user: z.object({ id: z.string() }),
@@ -61,7 +69,7 @@ export interface Interaction {
 
 export interface ActionResult {
   modal?: ModalView;
-  /** Whether the modal takes the place of the one that the button is in. */
+  /** Whether the modal takes the place of the one that the button is in, if it is in one. */
   replace?: boolean;
   /** For a form: slow work, whose result takes the place of `modal`. */
   nextModal?(): Promise<ModalView>;
@@ -99,19 +107,24 @@ function narrow(raw: unknown): Interaction & { inModal: boolean; viewHash?: stri
   };
 }
 
+/** A form stays open, with what was typed in it. */
+export function tryAgain({ isForm, values }: Pick<Interaction, 'isForm' | 'values'>, why: string): Error {
+  const text = `${why} Please try again in a moment.`;
+  const field = isForm && Object.keys(values).at(-1);
+  return field ? new FormErrors({ [field]: text }) : new Refusal(text);
+}
+
+export type ReviewListener = (interaction: Interaction, reviewer: Reviewer) => ReturnType<Listener>;
+
 /** Membership of the review channel is checked on each action, whatever the person was shown. */
 export const forReviewers =
-  (people: People, listener: (interaction: Interaction, reviewer: Reviewer) => ReturnType<Listener>): Listener =>
+  (people: People, listener: ReviewListener): Listener =>
   async (interaction) => {
     const lookUp = people.reviewer(interaction.user);
     const reviewer = await (interaction.isForm ? orLate(PATIENCE_MS.form, lookUp) : lookUp);
     if (reviewer === 'no') throw new Refusal('Only members of the review channel can do that.');
-    if (reviewer === 'unknown' || reviewer === LATE) {
-      // A form stays open, with what was typed in it.
-      const text = "Slack didn't tell me in time whether you are a reviewer. Please try again in a moment.";
-      const field = interaction.isForm && Object.keys(interaction.values).at(-1);
-      throw field ? new FormErrors({ [field]: text }) : new Refusal(text);
-    }
+    if (reviewer === 'unknown' || reviewer === LATE)
+      throw tryAgain(interaction, "Slack didn't tell me in time whether you are a reviewer.");
     try {
       return await listener(interaction, reviewer);
     } catch (error) {
@@ -119,6 +132,9 @@ export const forReviewers =
       throw mayBeWhy ? new Refusal(`${error.message} ${ACCESS_UNCHECKED}`) : error;
     }
   };
+
+export const forAllReviewers = (people: People, listeners: Record<string, ReviewListener>): Record<string, Listener> =>
+  Object.fromEntries(Object.entries(listeners).map(([id, listener]) => [id, forReviewers(people, listener)]));
 
 async function resultOf(listener: Listener, interaction: Interaction): Promise<ActionResult> {
   try {
@@ -151,7 +167,7 @@ async function onClick(api: SlackApi, listener: Listener, body: unknown, ack: ()
   const show = (view: ModalView) => (waiting ? updateModal(api, waiting, view) : open(view));
 
   const { modal, replace, later } = await orApologise(work, show);
-  const replaced = replace ? click.viewId : undefined;
+  const replaced = replace && click.inModal ? click.viewId : undefined;
   if (modal && replaced) await updateModal(api, replaced, modal);
   if (waiting || (modal && !replaced)) await show(modal ?? notice('Done', 'You can close this.'));
   await later?.();

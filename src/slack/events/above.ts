@@ -10,7 +10,7 @@ import type { Said } from './jobs.ts';
 const MESSAGES_IN_THREAD = 1000;
 const MESSAGES_IN_CHANNEL = 10;
 
-/** The message that "can you answer this?" means. It is the one time that we read other people's talk from Slack. */
+/** The message that "can you answer this?" means. Only this reads other people's talk from Slack. */
 export async function messageAbove(
   { api, db, people, log }: Pick<Context, 'api' | 'db' | 'people' | 'log'>,
   request: { channel: string; ts: string; thread?: string },
@@ -34,4 +34,19 @@ export async function messageAbove(
     .sort((a, b) => Number(a.ts) - Number(b.ts));
   const meant = messageMeant(before, request);
   return meant && saidIn(channel, meant);
+}
+
+/** For a message in a help channel that was in hand when the bot stopped. */
+export async function messageAt(
+  { api, people }: Pick<Context, 'api' | 'people'>,
+  channel: string,
+  ts: string,
+): Promise<Said | undefined> {
+  const page = await api.client.conversations
+    .history({ channel, latest: ts, inclusive: true, limit: 1 })
+    .catch((error) => {
+      if (!isRefusal(error)) throw error;
+    });
+  const [message] = z.array(messageSchema).parse(page?.messages ?? []);
+  return message?.ts === ts && isFromPerson(people, message) ? saidIn(channel, message) : undefined;
 }

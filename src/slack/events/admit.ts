@@ -94,6 +94,17 @@ function concernsUs({ db, people, inbox }: Context, channel: string, message: Sl
   );
 }
 
+const overheardKey = (key: string) => `${key}:overheard`;
+
+/** Its own key and lane keep it from making its thread one of ours, as a message to the bot would. */
+function admitOverheard({ settings, inbox, overheard }: Context, said: Said): Envelope<Job> | undefined {
+  const { channel, ts, thread, user } = said;
+  const key = overheardKey(messageKey(channel, ts));
+  if (thread || !settings.helpChannels.includes(channel) || inbox.hasSeen(key)) return undefined;
+  overheard.set(messageKey(channel, ts), said);
+  return { key, lane: key, person: user, job: { type: 'overheard', channel, ts } };
+}
+
 const deletionKey = (key: string) => `${key}:deleted`;
 
 function admitDeletion(context: Context, channel: string, ts: string, was?: SlackMessage): Envelope<Job> | undefined {
@@ -102,9 +113,13 @@ function admitDeletion(context: Context, channel: string, ts: string, was?: Slac
   const exchange = exchangeAt(db, channel, ts);
   // After an outage Slack retries each event by itself, so a deletion can come before its message.
   const mayYetArrive = was ? isFromPerson(people, was) && concernsUs(context, channel, was) : channel.startsWith('D');
-  if (!exchange && !inbox.hasSeen(key) && !correctionAt(db, key) && !mayYetArrive) return undefined;
+  const isInHelpChannel = context.settings.helpChannels.includes(channel);
+  if (!exchange && !inbox.hasSeen(key) && !correctionAt(db, key) && !mayYetArrive && !isInHelpChannel) return undefined;
   // It must wait behind the message itself, though Slack may not say which thread that was in.
-  const lane = inbox.laneOf(key) ?? laneOf(channel, { ts, thread_ts: was?.thread_ts ?? exchange?.thread ?? undefined });
+  const lane =
+    inbox.laneOf(key) ??
+    inbox.laneOf(overheardKey(key)) ??
+    laneOf(channel, { ts, thread_ts: was?.thread_ts ?? exchange?.thread ?? undefined });
   return { key: deletionKey(key), lane, job: { type: 'deletion', channel, ts } };
 }
 
@@ -122,11 +137,12 @@ function admitMessage(
   if (!message || !isFromPerson(context.people, message)) return undefined;
   // A question that a colleague passed on has an answer, though it never mentioned the bot.
   const wasAnswered = () => isEdit && exchangeAt(context.db, channel, message.ts);
-  if (!concernsUs(context, channel, message) && !wasAnswered()) return undefined;
   const key = messageKey(channel, message.ts);
   if (context.inbox.hasSeen(deletionKey(key))) return undefined;
 
   const said = { ...saidIn(channel, message), shared };
+  if (!concernsUs(context, channel, message) && !wasAnswered())
+    return isEdit ? undefined : admitOverheard(context, said);
   const place = { lane: laneOf(channel, message), person: message.user };
   // A mention arrives as two events, and again after an edit: the message is the key, not the event.
   if (!isEdit) return { ...place, key, job: { type: 'message', ...said } };

@@ -46,7 +46,7 @@ function openPosts(incoming: Incoming, delivery: Delivery, owners: Context['sett
     ? { key: `answer ${run.id}`, runId: run.id, replaces }
     : { key: `reply ${messageKey(channel, ts)}` };
   return [
-    { ...identity, channel, thread, orTo: place === 'dm' ? undefined : writer.id, ...answer },
+    { ...identity, channel, thread, orTo: place === 'dm' || incoming.isOverheard ? undefined : writer.id, ...answer },
     ...forAsker.map((message, index) => ({
       key: `own ${run.id} ${index}`,
       channel,
@@ -60,7 +60,12 @@ function openPosts(incoming: Incoming, delivery: Delivery, owners: Context['sett
 export async function answerInSlack(context: Context, incoming: Incoming, response: Response & { type: 'answer' }) {
   const { bot, db, working, inbox, outbox, settings, log } = context;
   const { reading } = response.understood;
-  const takesAWhile = usesModel(bot.agent) && makesTurn(reading) && reading.concern === 'none' && !incoming.isCommand;
+  const takesAWhile =
+    usesModel(bot.agent) &&
+    makesTurn(reading) &&
+    reading.concern === 'none' &&
+    !incoming.isCommand &&
+    !incoming.isOverheard;
   const done = takesAWhile ? working.show(incoming) : undefined;
 
   const run = await replyTo(bot, incoming, response, (delivery) => {

@@ -32,6 +32,14 @@ const voteSchema = z.object({
 export const jobSchema = z.discriminatedUnion('type', [
   saidSchema.extend({ type: z.literal('message') }),
   saidSchema.extend({ type: z.literal('edit'), at: z.number() }),
+  z.object({ type: z.literal('overheard'), channel: z.string(), ts: z.string() }),
+  z.object({
+    type: z.literal('recall'),
+    recallId: z.int(),
+    asker: z.string(),
+    runId: z.string(),
+    before: z.array(z.string()),
+  }),
   z.object({ type: z.literal('deletion'), channel: z.string(), ts: z.string() }),
   z.object({ type: z.literal('command'), id: z.string(), user: z.string(), text: z.string() }),
   z.object({ type: z.literal('welcome'), channel: z.string(), user: z.string() }),

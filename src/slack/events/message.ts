@@ -8,8 +8,9 @@ import type { Context } from '../context.ts';
 import { tellFlagger } from '../notify.ts';
 import { isRefusal } from '../transport/api.ts';
 import { slackFields } from '../transport/failures.ts';
+import { requestStatus } from '../views/requests.ts';
 import { escapeText } from '../views/text.ts';
-import { messageAbove } from './above.ts';
+import { messageAbove, messageAt } from './above.ts';
 import { mentionsBot, messageKey, millisecondsOf } from './admit.ts';
 import { answerInSlack } from './answer.ts';
 import type { Job, Said } from './jobs.ts';
@@ -53,11 +54,34 @@ async function respond(context: Context, incoming: Incoming, at = millisecondsOf
   const { response, corrects: runId, phrases, helpLine } = await routeMessage(bot, incoming, settings);
   if (runId) {
     const status = recordSignal(review, { run_id: runId, person: writer.id, message, kind: 'correction', text, at });
-    tellFlagger(context, { runId, person: writer.id, status, key: `${message} ${at}`, thread, phrases, helpLine });
+    tellFlagger(context, {
+      runId,
+      person: writer.id,
+      status,
+      key: `${message} ${at}`,
+      thread,
+      phrases,
+      helpLine,
+      anew: !incoming.isEdit,
+    });
   } else if (incoming.isEdit) removeCorrection(review, message);
 
   if (response.type === 'answer') await answerInSlack(context, incoming, response);
   if (response.type === 'refusal') say(`refused ${message}`, response.text);
+  if (response.type === 'requests') {
+    const onlyFor = place === 'dm' ? undefined : writer.id;
+    for (const request of response.requests) {
+      const status = requestStatus(db, request, bot.timeZone);
+      outbox.post({
+        key: `status ${message} ${request.id}`,
+        channel,
+        thread,
+        onlyFor,
+        about: request.run_id,
+        ...status,
+      });
+    }
+  }
   if (response.type === 'reaction')
     await api.client.reactions
       .add({ channel, timestamp: ts, name: THANKED })
@@ -76,6 +100,16 @@ export async function onMessage(context: Context, said: Said): Promise<void> {
   if (exchangeAt(context.db, said.channel, said.ts)) return;
   const incoming = await incomingFrom(context, said);
   if (incoming) await respond(context, incoming);
+}
+
+/** A new message in a help channel, which did not mention the bot. */
+export async function onOverheard(context: Context, { channel, ts }: Job & { type: 'overheard' }): Promise<void> {
+  const held = context.overheard.get(messageKey(channel, ts));
+  context.overheard.delete(messageKey(channel, ts));
+  if (exchangeAt(context.db, channel, ts)) return;
+  const said = held ?? (await messageAt(context, channel, ts));
+  const incoming = said && (await incomingFrom(context, said));
+  if (incoming && !incoming.mentionsBot) await respond(context, { ...incoming, isOverheard: true });
 }
 
 /** An edited message is read afresh. If it had an answer, that one answer is updated. */

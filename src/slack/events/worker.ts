@@ -13,7 +13,8 @@ import { markdownMessage } from '../views/answer.ts';
 import { escapeText } from '../views/text.ts';
 import { messageKey } from './admit.ts';
 import type { Job, Vote } from './jobs.ts';
-import { onCommand, onEdit, onMessage } from './message.ts';
+import { onCommand, onEdit, onMessage, onOverheard } from './message.ts';
+import { onRecall } from './recall.ts';
 
 async function onVote(context: Context, { channel, ts = '', user, runId: given, ...vote }: Vote): Promise<void> {
   const { review, outbox, people, settings } = context;
@@ -52,6 +53,10 @@ export async function handleJob(context: Context, job: Job): Promise<void> {
       return onMessage(context, job);
     case 'edit':
       return onEdit(context, job);
+    case 'overheard':
+      return onOverheard(context, job);
+    case 'recall':
+      return onRecall(context, job);
     case 'command':
       return onCommand(context, job);
     case 'vote':

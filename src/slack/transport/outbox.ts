@@ -1,3 +1,4 @@
+import { eraseRequest } from '../../conversations/requests.ts';
 import { recordAnswerMessage } from '../../conversations/threads.ts';
 import { setPrivate } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
@@ -36,7 +37,15 @@ const storedKey = (key: string) => fingerprint(key, 24);
 export function queuePost(db: Database, post: Post): void {
   db.write(() => {
     for (const [index, blocks] of (post.blocks ? inMessages(post.blocks) : [undefined]).entries()) {
-      const part = index ? { ...post, blocks, key: `${post.key}/${index}`, text: '(continued)' } : { ...post, blocks };
+      const part = index
+        ? {
+            ...post,
+            blocks,
+            key: `${post.key}/${index}`,
+            slot: post.slot && `${post.slot}/${index}`,
+            text: '(continued)',
+          }
+        : { ...post, blocks };
       const sql = 'INSERT OR IGNORE INTO outbox (key, channel, run_id, post, queued_at) VALUES (?, ?, ?, ?, ?)';
       db.run(sql, storedKey(part.key), post.channel, post.runId ?? null, JSON.stringify(part), Date.now());
     }
@@ -138,6 +147,9 @@ export class Outbox {
         row.id,
       );
       if (ts && post.runId) recordAnswerMessage(db, post.runId, ts);
+      if (!ts && post.opensRequest) eraseRequest(db, post.opensRequest);
+      const fill = "INSERT OR REPLACE INTO outbox (key, channel, ts, queued_at) VALUES (?, '', ?, ?)";
+      if (ts && post.slot) db.run(fill, storedKey(post.slot), ts, Date.now());
     });
     this.#sentUnnoted.delete(row.id);
   }
@@ -150,7 +162,9 @@ export class Outbox {
     };
     try {
       if (await this.#clearance.isClosed(post, row.queued_at))
-        return rewrite({ ...post, text: NO_LONGER_OPEN, blocks: undefined, drawsOn: undefined });
+        return post.drawsOn?.orNothing
+          ? {}
+          : rewrite({ ...post, text: NO_LONGER_OPEN, blocks: undefined, drawsOn: undefined });
       if (!post.removes && (await this.#clearance.isShared(post, row.id)))
         return this.#refused(post, { slack: 'shared_channel' });
       if (post.runId && this.#clearance.isPrivate(post.channel)) setPrivate(this.#db, post.runId);
@@ -180,9 +194,8 @@ export class Outbox {
     return this.#db.column(sql, channel, runId);
   }
 
-  /** Undefined if the old answer is no longer there to update. */
-  async #update({ channel, text, blocks }: Post, runId: string): Promise<string | undefined> {
-    const [ts] = this.#messagesOf(channel, runId);
+  /** Undefined if the old message is no longer there to update. */
+  async #update(channel: string, ts: string | undefined, { text, blocks }: Post): Promise<string | undefined> {
     if (!ts) return undefined;
     try {
       return (await this.#api.client.chat.update({ channel, ts, text, blocks: blocks ?? [] })).ts;
@@ -192,8 +205,8 @@ export class Outbox {
     }
   }
 
-  async #remove(channel: string, runId: string): Promise<undefined> {
-    for (const ts of this.#messagesOf(channel, runId)) {
+  async #remove(channel: string, messages: string[]): Promise<undefined> {
+    for (const ts of messages) {
       await this.#api.client.chat.delete({ channel, ts }).catch((error) => {
         if (errorCode(error) !== 'message_not_found') throw error;
       });
@@ -201,15 +214,19 @@ export class Outbox {
   }
 
   async #deliver(post: Post, row: Row): Promise<string | undefined> {
-    if (post.removes) return this.#remove(post.channel, post.removes);
-    const updated = post.replaces && (await this.#update(post, post.replaces));
-    if (updated) return updated;
+    if (post.removes) return this.#remove(post.channel, this.#messagesOf(post.channel, post.removes));
 
     const { client } = this.#api;
     const isPerson = /^[UW]/.test(post.channel);
     const channel = isPerson
       ? ((await client.conversations.open({ users: post.channel })).channel?.id ?? '')
       : post.channel;
+    const inSlot = post.slot && !post.onlyFor ? (deliveryOf(this.#db, post.slot)?.ts ?? undefined) : undefined;
+    if (inSlot && post.anew) await this.#remove(channel, [inSlot]);
+    const old = post.replaces ? this.#messagesOf(channel, post.replaces)[0] : inSlot;
+    const updated = !post.anew && (await this.#update(channel, old, post));
+    if (updated) return updated;
+
     const thread_ts = post.under ? (deliveryOf(this.#db, post.under)?.ts ?? undefined) : post.thread;
     const message = { channel, thread_ts, text: post.text };
     if (post.onlyFor)

@@ -5,7 +5,7 @@ import { withoutTables } from '../../policies/sentences.ts';
 import type { FullRun, RunText } from '../../runs/run.ts';
 import { clip } from '../../support/text.ts';
 import type { Profile } from '../../understanding/reading.ts';
-import { actions, button, type Message, note, plain, quoted, section } from './blocks.ts';
+import { actions, button, type Message, note, plain, quoted, section, titled } from './blocks.ts';
 import { escapeText, link, safeMarkdown, splitText } from './text.ts';
 
 const MARKDOWN_CHARS = 8000;
@@ -16,7 +16,7 @@ type Notes = (string | false | undefined)[];
 export const phrasesOf = (text: Pick<RunText, 'language'> | undefined): Phrasebook =>
   phrasebookFor(text?.language ?? 'en');
 
-export const sourceLine = ({ url, title, section }: Citation): string =>
+export const sourceLine = ({ url, title, section }: Pick<Citation, 'url' | 'title' | 'section'>): string =>
   `${link(url, title)}${section === title ? '' : ` · ${escapeText(clip(section.replace(`${title}, `, ''), 200))}`}`;
 
 /** Nobody in a crisis is asked whether the reply was helpful. */
@@ -59,11 +59,19 @@ export const markdownMessage = (markdown: string): Message => ({
 /** An answer with its sources and notes, and no buttons. */
 export function bareAnswer(answer: Answer, moreNotes: Notes = []): Message {
   const { text, blocks } = markdownMessage(answer.text);
-  const sources = answer.citations.map((citation, index) =>
-    note(`[${index + 1}] ${sourceLine(citation)}${answer.quoted ? '' : `\n${quoted(citation.quote)}`}`),
-  );
+  const warning = answer.warning ? `⚠️ ${escapeText(answer.warning)}` : '';
+  // The text of an answer that only quotes has the words already, and an approved answer's question too.
+  const sourceOf = (citation: Citation) => {
+    if (!answer.quoted) return `${sourceLine(citation)}\n${quoted(citation.quote)}`;
+    return citation.approved ? escapeText(citation.title) : sourceLine(citation);
+  };
+  const sources = answer.citations.map((citation, index) => note(`[${index + 1}] ${sourceOf(citation)}`));
   const lines = [[...answer.notes, ...moreNotes].filter(Boolean).join(' '), answer.helpLine ?? ''];
-  return { text, blocks: [...blocks, ...sources, ...lines.filter(Boolean).map((line) => note(escapeText(line)))] };
+  const notes = lines.filter(Boolean).map((line) => note(escapeText(line)));
+  return {
+    text: `${warning} ${text}`.trim(),
+    blocks: [...(warning ? [section(warning)] : []), ...blocks, ...sources, ...notes],
+  };
 }
 
 export function answerMessage(
@@ -75,6 +83,12 @@ export function answerMessage(
   const showsQuestion = repeatQuestion && run.answer.concern !== 'crisis';
   return { text, blocks: [...(showsQuestion ? [note(escapeText(asked))] : []), ...blocks, ...controls] };
 }
+
+/** For a modal, where a reviewer sees what the bot now answers. */
+export const answerNowBlocks = (title: string, answer: Answer): KnownBlock[] => [
+  ...titled(title, [answer.text, ...answer.notes].join('\n\n')),
+  ...answer.citations.slice(0, 4).map((citation, index) => note(`[${index + 1}] ${sourceLine(citation)}`)),
+];
 
 export function offerToSave(profile: Profile, phrases: Phrasebook): Message {
   const text = escapeText(phrases.say('offerToSave', { facts: phrases.profile(profile) }));

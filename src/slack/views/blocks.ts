@@ -58,6 +58,11 @@ export const actions = (...elements: ActionsBlockElement[]): KnownBlock => ({ ty
 export const verbatim = (text: string): KnownBlock[] =>
   splitText(defuse(text), LIMITS.sectionText).map((piece) => ({ type: 'section', text: plain(piece) }));
 
+export const titled = (title: string, text: string): KnownBlock[] => [
+  section(`*${title}*`),
+  ...verbatim(clip(withoutTables(text), 5000)),
+];
+
 /** A short quotation for mrkdwn. */
 export const quoted = (text: string, limit = 500): string =>
   escapeText(clip(withoutTables(text).replace(/\n+/g, '\n'), limit)).replace(/^/gm, '> ');
@@ -84,6 +89,19 @@ export const select = (action_id: string, all: PlainTextOption[], chosen?: strin
   return { type: 'static_select', action_id, options, initial_option: options.find(({ value }) => value === chosen) };
 };
 
+export function multiSelect(all: PlainTextOption[], chosen: string[]): InputBlock['element'] {
+  const options = all.slice(0, LIMITS.options);
+  const initial = options.filter(({ value = '' }) => chosen.includes(value));
+  return { type: 'multi_static_select', options, initial_options: initial.length ? initial : undefined };
+}
+
+/** A text box's lines, or the values chosen in a menu that takes several. */
+export const linesIn = (value = ''): string[] =>
+  value
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+
 /** The block and its element share one id, under which the submitted value comes back. */
 export const field = (
   id: string,
@@ -99,11 +117,11 @@ export const field = (
   hint: more?.hint ? plain(more.hint) : undefined,
 });
 
-export const textBox = (value = '', multiline = true): InputBlock['element'] => ({
+export const textBox = (value = '', multiline = true, limit = LIMITS.inputText): InputBlock['element'] => ({
   type: 'plain_text_input',
   multiline,
-  initial_value: clip(value, LIMITS.inputText) || undefined,
-  max_length: LIMITS.inputText,
+  initial_value: clip(value, limit) || undefined,
+  max_length: limit,
 });
 
 export const modal = (

@@ -2,11 +2,13 @@ import type { ModalView } from '@slack/types';
 import type { Phrasebook } from '../../agent/languages/phrasebook.ts';
 import type { PhraseName } from '../../agent/languages/phrases.ts';
 import type { Notice } from '../../feedback/notices.ts';
+import type { Digest } from '../../feedback/queue.ts';
 import { type FlagStatus, REASONS, type Signal } from '../../feedback/signals.ts';
 import type { PolicyDocument } from '../../policies/types.ts';
 import type { RunText } from '../../runs/run.ts';
+import { ago } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
-import { clip } from '../../support/text.ts';
+import { clip, count } from '../../support/text.ts';
 import { profileAsSubject } from '../../understanding/reading.ts';
 import type { Message } from './blocks.ts';
 import { actions, button, field, modal, note, option, section, textBox, verbatim } from './blocks.ts';
@@ -95,7 +97,7 @@ export function reasonForm(runId: string): ModalView {
   return modal('Tell reviewers more', blocks, { id: 'reason', submit: 'Send', about: runId });
 }
 
-export function correctionMessage(correction?: string, source?: PolicyDocument): Message {
+export function correctionMessage(correction?: string, source?: Pick<PolicyDocument, 'title' | 'url'>): Message {
   const text = "Reviewers have confirmed that my answer here was wrong. Please don't rely on it.";
   return {
     text: escapeText(`${text} ${correction ?? ''}`.trim()),
@@ -107,36 +109,12 @@ export function correctionMessage(correction?: string, source?: PolicyDocument):
   };
 }
 
-export function handedQuestion(asker: string, question: string): Message {
-  const text = 'Someone would like a person to answer a policy question.';
-  return {
-    text,
-    blocks: [
-      section(`<@${asker}> would like a person to answer this. Please reply to them directly.`),
-      ...verbatim(question),
-    ],
-  };
+/** For the review channel. Undefined when nothing waits. */
+export function digestText({ size, oldestAt, recalls, answers }: Digest, now: number): string | undefined {
+  const lines = [
+    size > 0 && `${count(size, 'item')} to review, the oldest from ${ago(oldestAt ?? now, now)}`,
+    recalls > 0 && `${count(recalls, 'changed rule')} that people could be told about`,
+    answers > 0 && `${count(answers, 'approved answer')} to keep or retire`,
+  ].filter(Boolean);
+  return lines.length ? `Waiting in my Home tab: ${lines.join('; ')}.` : undefined;
 }
-
-/** For reviewers. It names neither the asker nor the question. */
-export function unreachableOwner(id: string): string {
-  const remedy = /^[UW]/.test(id)
-    ? `Check that ${id}, under owners in policybot.yml or as a document's owner, is an active account.`
-    : `Type /invite @policybot in <#${id}>, and check that it is neither archived nor shared with another organisation. Or name another channel in place of ${id}, under owners in policybot.yml.`;
-  return `"Ask a person" could not deliver a question, and I have told the asker so. ${remedy}`;
-}
-
-export const askPersonForm = (runId: string, owner: string, question: string): ModalView =>
-  modal(
-    'Ask a person',
-    [
-      field('question', 'Your message', textBox(question), {
-        hint: `This goes to ${owner}, with your name and nothing else.`,
-      }),
-    ],
-    {
-      id: 'ask_person',
-      submit: 'Send',
-      about: runId,
-    },
-  );

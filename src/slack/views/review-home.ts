@@ -1,18 +1,27 @@
 import type { KnownBlock } from '@slack/types';
 import * as z from 'zod';
 import type { Viewer } from '../../conversations/visibility.ts';
+import type { ListedAnswer } from '../../feedback/approved/status.ts';
+import { answersFor } from '../../feedback/approved/status.ts';
 import type { AuditEntry } from '../../feedback/audit.ts';
-import { actionOf, blindAuditLog } from '../../feedback/audit.ts';
+import { actionOf, blindAuditLog, OPERATOR } from '../../feedback/audit.ts';
 import { likedAnswers, questionOfCandidate } from '../../feedback/card.ts';
 import { casesFor, type ListedCase } from '../../feedback/cases.ts';
 import { GAP_DAYS, gapsSince } from '../../feedback/gaps.ts';
-import { queueFor, reviewerAgreement } from '../../feedback/review.ts';
+import type { NextStep } from '../../feedback/queue.ts';
+import { queueFor } from '../../feedback/queue.ts';
+import type { Recall } from '../../feedback/recalls/recalls.ts';
+import { recallsFor } from '../../feedback/recalls/recalls.ts';
+import { reviewerAgreement } from '../../feedback/review.ts';
 import type { Candidate, ReviewContext, Reviewer } from '../../feedback/types.ts';
 import { addedTerms } from '../../policies/company-terms.ts';
+import { spellRule } from '../../policies/rules.ts';
 import { ago, DAY_MS, wallClock } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
 import { clip, count, oneLine, percent } from '../../support/text.ts';
+import { stateOfAnswer, WHY_LOOK } from './approved.ts';
 import { actions, button, divider, header, note, quoted, section } from './blocks.ts';
+import { recallHeadline } from './recall.ts';
 import { escapeText } from './text.ts';
 
 const PAGE_SIZE = 10;
@@ -21,6 +30,7 @@ const TABS = {
   todo: 'To review',
   disputed: 'Disputed',
   waiting: 'With others',
+  answers: 'Approved answers',
   cases: 'Cases',
   gaps: 'Gaps',
   liked: 'Liked answers',
@@ -56,16 +66,45 @@ const listing = <Item>(items: Item[], row: (item: Item) => KnownBlock, empty: st
 
 const line = (text: string) => escapeText(clip(oneLine(text), 200));
 
-function candidateRow({ db, now }: ReviewContext, candidate: Candidate): KnownBlock {
+const STEPS: Partial<Record<NextStep, string>> = {
+  write: 'needs the right answer written',
+  approve: 'has a fix for you to approve',
+  alone: 'no second reviewer has come, so you may settle it',
+};
+
+function candidateRow(
+  { db, now }: ReviewContext,
+  { candidate, step }: { candidate: Candidate; step: NextStep },
+): KnownBlock {
   const facts = [
-    candidate.kind === 'proposal' ? 'A proposed case' : `Flagged by ${count(candidate.flags, 'person', 'people')}`,
+    candidate.kind === 'proposal'
+      ? `A proposed ${candidate.draft?.answer ? 'answer' : 'case'}`
+      : `Flagged by ${count(candidate.flags, 'person', 'people')}`,
     ago(candidate.opened_at, now()),
-    candidate.case_id && 'flagged again, though a case covers it',
-    candidate.status === 'needs_case' && 'agreed, and needs its case written',
+    candidate.mends && 'flagged again, though a case covers it',
+    STEPS[step],
   ];
   return section(
     `*${line(questionOfCandidate(db, candidate))}*\n${facts.filter(Boolean).join(' · ')}`,
     button('Review', 'open_card', String(candidate.id)),
+  );
+}
+
+const answerRow = (answer: ListedAnswer): KnownBlock =>
+  section(
+    `*${line(answer.question)}*\n${line(answer.answer)}\n${answer.needsLook ? `⚠️ ${WHY_LOOK[answer.needsLook]}` : stateOfAnswer(answer)}`,
+    button('Open', 'open_answer', answer.id),
+  );
+
+function recallRow(recall: Recall): KnownBlock {
+  const { before, after } = recall;
+  const lines = [
+    before[0] && `Was: ${line(before[0])}`,
+    `Now: ${after ? line(spellRule(after.rule)) : 'no longer in the policies'}`,
+  ];
+  return section(
+    [`*${recallHeadline(recall)}*`, ...lines].filter(Boolean).join('\n'),
+    button('See the message', 'open_recall', String(recall.id)),
   );
 }
 
@@ -86,7 +125,8 @@ function caseRow({ case: item, retired, stale, version }: ListedCase): KnownBloc
 }
 
 function activityRow(entry: AuditEntry, timeZone?: string): KnownBlock {
-  const actor = /^[UW][A-Z0-9]+$/.test(entry.actor) ? `<@${entry.actor}>` : 'Someone';
+  const unnamed = entry.actor === OPERATOR ? 'The operator' : 'Someone';
+  const actor = /^[UW][A-Z0-9]+$/.test(entry.actor) ? `<@${entry.actor}>` : unnamed;
   return note(`${wallClock(entry.at, timeZone)} · ${actor} ${actionOf(entry)} ${line(entry.subject)}`);
 }
 
@@ -97,17 +137,25 @@ function listingFor(
 ): Listing {
   const { db, now, library, timeZone } = review;
   switch (tab) {
+    case 'answers':
+      return listing(
+        answersFor(review, viewer),
+        answerRow,
+        'No approved answers yet. Write one from a flag or a gap, or from nothing.',
+      );
     case 'cases':
       return listing(casesFor(review, viewer), caseRow, 'No cases yet. Review a flagged answer, or write one.');
     case 'gaps': {
       const { topics, withheld } = gapsSince(db, viewer, now() - GAP_DAYS * DAY_MS);
-      const rows = topics.map(
-        ({ topic, count: times, examples }) =>
+      const rows = topics.map(({ topic, count: times, examples, latestRun }) =>
+        section(
           `*${line(topic)}* · asked ${count(times, 'time')}\n${quoted(examples.map(oneLine).join('\n'))}`,
+          button('Answer it', 'new_answer', latestRun),
+        ),
       );
       return listing(
-        withheld ? [...rows, `${count(withheld, 'private question')}, counted only`] : rows,
-        (row) => section(row),
+        withheld ? [...rows, section(`${count(withheld, 'private question')}, counted only`)] : rows,
+        (row) => row,
         `The policies covered every question of the last ${GAP_DAYS} days.`,
       );
     }
@@ -135,10 +183,20 @@ function listingFor(
 }
 
 export function reviewBlocks(review: ReviewContext, reviewer: Reviewer, { tab, page }: HomePlace): KnownBlock[] {
-  const queue = queueFor(review.db, reviewer);
+  const items = queueFor(review, reviewer);
+  const rowsOf = (some: typeof items.todo) => some.map((item) => () => candidateRow(review, item));
+  const queue = {
+    todo: [
+      ...recallsFor(review.db, reviewer.viewer).map((recall) => () => recallRow(recall)),
+      ...answersFor(review, reviewer.viewer).flatMap((answer) => (answer.needsLook ? [() => answerRow(answer)] : [])),
+      ...rowsOf(items.todo),
+    ],
+    disputed: rowsOf(items.disputed),
+    waiting: rowsOf(items.waiting),
+  };
   const list =
     tab === 'todo' || tab === 'disputed' || tab === 'waiting'
-      ? listing(queue[tab], (candidate) => candidateRow(review, candidate), EMPTY_QUEUES[tab])
+      ? listing(queue[tab], (draw) => draw(), EMPTY_QUEUES[tab])
       : listingFor(review, reviewer.viewer, tab);
   const lastPage = Math.max(0, Math.ceil(list.size / PAGE_SIZE) - 1);
   const current = Math.min(page, lastPage);
@@ -170,7 +228,7 @@ export function reviewBlocks(review: ReviewContext, reviewer: Reviewer, { tab, p
     header('Review'),
     actions(...tabs),
     ...(list.size ? list.draw(current * PAGE_SIZE) : [section(list.empty)]),
-    actions(...paging, button('Write a case', 'new_case')),
+    actions(...paging, button('Write an answer', 'new_answer'), button('Write a case', 'new_case')),
     ...(facts.length ? [note(facts.join(' · '))] : []),
     divider,
   ];

@@ -6,6 +6,7 @@ import { cuesIn } from './reply-cues.ts';
 import {
   asksForHelp,
   asksForPerson,
+  asksForUpdate,
   hasWords,
   isSmallTalk,
   isThanks,
@@ -61,6 +62,7 @@ export function readByRules(message: MessageToRead, workerTypes: string[]): Read
     alsoAsks,
     isThanks: isThanks(message.text),
     pointsAbove: pointsAbove(message.text),
+    asksForUpdate: asksForUpdate(message.text),
     asksAboutConduct: namesConduct(message.text),
   };
 }

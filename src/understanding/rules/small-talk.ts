@@ -16,6 +16,12 @@ const ASKING_FOR_ANSWER = setOf('answer help take look question above idea ideas
 const ASKING_FOR_PERSON = setOf(
   'talk speak chat contact reach connect put through give real actual live a an the instead',
 );
+const NEWS = setOf(
+  'update updates news status progress reply replied response responded answered heard waiting word luck',
+);
+const ASKING_FOR_NEWS = setOf(
+  'a an the my back hr team person request ticket nothing nobody latest chasing checking following',
+);
 const PERSON = setOf('human person someone somebody hr agent');
 
 const FRIENDLY_EMOJI =
@@ -60,6 +66,13 @@ export function asksForPerson(text: string): boolean {
   const words = wordsAfterPleasantries(text);
   const belongs = (word: string) => PERSON.has(word) || ASKING_FOR_PERSON.has(word) || isStopWord(word);
   return words.some((word) => PERSON.has(word)) && words.every(belongs) && !/^(are|is|what)$/.test(words[0] ?? '');
+}
+
+/** "Any update?", "has HR replied yet?" or "still waiting". */
+export function asksForUpdate(text: string): boolean {
+  const words = wordsAfterPleasantries(text);
+  const belongs = (word: string) => NEWS.has(word) || ASKING_FOR_NEWS.has(word) || isStopWord(word);
+  return words.some((word) => NEWS.has(word)) && words.every(belongs) && !/^(how|can)$/.test(words[0] ?? '');
 }
 
 /** "Can you answer this?", "any idea?" or a bare "^". */

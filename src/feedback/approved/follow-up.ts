@@ -1,0 +1,38 @@
+import type { ApprovedAnswer } from '../../policies/approved/answers.ts';
+import { approvedAnswer, saveApprovedAnswer } from '../../policies/approved/answers.ts';
+import type { Rule } from '../../policies/types.ts';
+import { offerRecall, withdrawRecall } from '../recalls/recalls.ts';
+import { answerRecallKey, termsForAnswer } from '../recalls/wrong-answers.ts';
+import type { ReviewContext } from '../types.ts';
+import { retireCaseOf } from './publish.ts';
+import { audiencesOfAnswer, ownersToAsk, passageSaying, statusOf } from './status.ts';
+
+/** Asks whoever owns some documents to make them say what an approved answer says. */
+export interface OwnerRequest {
+  /** Absent where no document names one. */
+  owner?: string;
+  answer: ApprovedAnswer;
+  rules: Rule[];
+  /** Whoever takes the owner's messages may not be in its audience. */
+  isRestricted: boolean;
+}
+
+/** Brings what follows from one answer in line with the documents and the day. Safe to repeat. */
+export function followUpAnswer(context: ReviewContext, id: string, askOwner: (request: OwnerRequest) => void): void {
+  const { db } = context;
+  const answer = approvedAnswer(db, id);
+  if (!answer) return;
+  const status = statusOf(context, answer);
+  if (status === 'expired') retireCaseOf(context, answer);
+  if (status !== 'live') {
+    withdrawRecall(db, answerRecallKey(id));
+    return;
+  }
+
+  offerRecall(context, answerRecallKey(id), termsForAnswer(context, answer));
+  const isRestricted = audiencesOfAnswer(db, answer).length > 0;
+  if (!answer.isOwnerAsked) for (const ask of ownersToAsk(context, answer)) askOwner({ ...ask, answer, isRestricted });
+  const isTakenUp = answer.inDocuments === 'no' && !answer.replaces.length && !!passageSaying(context, answer);
+  if (isTakenUp || !answer.isOwnerAsked)
+    saveApprovedAnswer(db, { ...answer, isOwnerAsked: true, inDocuments: isTakenUp ? 'newly' : answer.inDocuments });
+}

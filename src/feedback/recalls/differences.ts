@@ -1,0 +1,68 @@
+// Whether an edit changes what a rule means, where no model can say. It looks for signs of a change, so that
+// new wording alone raises nothing.
+
+import { isFiller, isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
+import { figuresIn } from '../../support/figures.ts';
+import { unique } from '../../support/lists.ts';
+
+/** Each line is words that decide a rule in the same way. A rewording keeps the same lines in play. */
+const DECIDING_WORDS = [
+  /\b(not|no|never|cannot|nobody|none|prohibited|forbidden|banned|ineligible|excluded|optional|unpaid|forfeited|lost|lose|only)\b|n['’]t\b/i,
+  /\b(managers?|supervisors?|leads?)\b/i,
+  /\b(directors?|heads? of|vice presidents?|vps?|executives?|ceo|cfo|board)\b/i,
+  /\b(hr|human resources|people (team|operations|ops|partner))\b/i,
+  /\b(finance|payroll)\b/i,
+  /\b(contractors?|freelancers?|consultants?)\b/i,
+  /\b(interns?|apprentices?|trainees?)\b/i,
+  /\bpart[- ]time/i,
+  /\b(full[- ]time|permanent)\b/i,
+  /\bprobation/i,
+  /\b(working|business) days?\b/i,
+  /\b(in writing|written)\b/i,
+  /\b(half|halved)\b/i,
+  /\b(double|doubled)\b/i,
+];
+/** These set a limit, and deny nothing. */
+const LIMIT = /\b(no|not) (later|earlier|more|less|fewer|longer) than\b|\b(can ?not|not) exceed\b/gi;
+const CONDITION = /\b(if|unless|except|provided|apart from|other than|excluding|as long as|so long as|subject to)\b/i;
+const EXCEPTION = /\b(unless|except|apart from|other than|excluding)\b/i;
+const PERMISSION = /\b(may|can|encouraged|recommended)\b/i;
+const DUTY = /\b(must|required|mandatory|have to|has to)\b/i;
+const JOINING_WORDS = ['and', 'or', 'if', 'provided', 'when', 'with', 'including', 'after', 'before'];
+
+const figuresOf = (text: string) =>
+  String(unique(figuresIn(text, { bareWords: false }).map(({ value, unit }) => `${value} ${unit}`)).sort());
+
+const termsOf = (text: string) =>
+  wordsOf(text)
+    .filter((word) => !isStopWord(word) && !isFiller(word))
+    .map(termOf);
+
+const onlyIn = (text: string, other: string) => {
+  const known = new Set(wordsOf(other).map(termOf));
+  return termsOf(text).filter((term) => !known.has(term));
+};
+
+/** Capitalised words within a sentence, channels and addresses. */
+const namesIn = (text: string) => (text.match(/(?<=[\p{L},] )\p{Lu}\p{L}+|[#@][\w.-]+/gu) ?? []).join(' ');
+
+const joinsIn = (text: string) => wordsOf(text).filter((word) => JOINING_WORDS.includes(word)).length;
+
+/** The longer is the shorter with something joined on: one more case, person or condition. */
+const addsTo = (shorter: string, longer: string) =>
+  !onlyIn(shorter, longer).length && onlyIn(longer, shorter).length > 0 && joinsIn(longer) > joinsIn(shorter);
+
+const isDutyNow = (was: string, is: string) =>
+  PERMISSION.test(was) && !DUTY.test(was) && DUTY.test(is) && !PERMISSION.test(is);
+
+/** What one text has, of the things that change a rule, and the other lacks. */
+const hasMore = (text: string, other: string) =>
+  addsTo(other, text) || isDutyNow(other, text) || (EXCEPTION.test(text) && !CONDITION.test(other));
+
+export function differsByRules(before: string, after: string): boolean {
+  if (figuresOf(before) !== figuresOf(after)) return true;
+  const [was, is] = [before.replace(LIMIT, ''), after.replace(LIMIT, '')];
+  if (DECIDING_WORDS.some((words) => words.test(was) !== words.test(is))) return true;
+  const isRenamed = onlyIn(namesIn(was), is).length > 0 && onlyIn(namesIn(is), was).length > 0;
+  return isRenamed || hasMore(was, is) || hasMore(is, was);
+}
