@@ -20,8 +20,8 @@ if (!givenData) rmSync(data, { recursive: true, force: true });
 let clockOffset = -WEEK_MS;
 const now = () => Date.now() + clockOffset;
 const slack = await startSlack({ now });
-const [ana, ben, rita, omar] = slack.addPeople('Ana', 'Ben', 'Rita', 'Omar');
-const general = slack.addChannel({ name: 'general', members: [ana, ben, rita, omar] });
+const [ana, ben, cara, dan, rita, omar] = slack.addPeople('Ana', 'Ben', 'Cara', 'Dan', 'Rita', 'Omar');
+const general = slack.addChannel({ name: 'general', members: [ana, ben, cara, dan, rita, omar] });
 slack.addChannel({ id: 'CREVIEW', name: 'policy-review', private: true, members: [rita, omar] });
 const reports = slack.addChannel({ id: 'CREPORT', name: 'people-team', members: [rita, omar] });
 
@@ -59,8 +59,10 @@ const shows = (label: string, shown: Message | Person['home']) =>
 const shown = new Set<Message>();
 /** Waits for the bot, then prints what it has said since last time. */
 async function botSays(): Promise<Message[]> {
+  await slack.settled();
+  await bot.viewsIdle();
   await bot.idle();
-  const whispers = [ana, ben].flatMap((person) =>
+  const whispers = [ana, ben, cara, dan].flatMap((person) =>
     person.ephemerals.map((message) => ({ message, where: `only ${person.name} sees this` })),
   );
   const places = new Map([
@@ -119,6 +121,11 @@ async function opensCard(reviewer: Person): Promise<void> {
   await slack.until(() => reviewer.modal);
 }
 
+async function submits(reviewer: Person, entries?: Parameters<Person['submit']>[0]): Promise<void> {
+  const { errors } = await reviewer.submit(entries);
+  if (errors) throw new Error(`The form was refused: ${JSON.stringify(errors)}`);
+}
+
 print('policybot, with no Slack workspace and no Anthropic key. The company and its people are fictional.');
 print('Without a key the bot quotes the policies. With one, Claude writes the answers and code checks them.');
 
@@ -139,40 +146,46 @@ await asks(ana, 'and in Berlin?', (text) => ana.say(general, text, { thread: hot
 await ben.react(hotel, '+1');
 await asks(ben, 'Can I bring my dog in?', (text) => ben.mention(general, text), 'in #general, to @policybot');
 
-scene('An answer is flagged');
+scene('An answer is wrong, since nobody has updated the document');
+await asks(ben, 'What is the learning allowance in the UK?', (text) => ben.dm(text), 'in a DM');
 const flagged = await asks(
   ana,
-  'How big is the Lark pot in the UK?',
+  'How much is the UK learning allowance?',
   (text) => ana.mention(general, text),
   'in #general, to @policybot',
 );
 does(ana, 'reacts with 👎');
 await ana.react(flagged, '-1');
-const correction = "that's wrong, it's what we call the learning allowance and it's £1,000";
-await asks(ben, correction, (text) => ben.say(general, text, { thread: flagged }), 'in the thread');
+const correction = "that's out of date, it went up to £1,500";
+await asks(dan, correction, (text) => dan.say(general, text, { thread: flagged }), 'in the thread');
 
-scene('Two reviewers agree');
+scene('Two reviewers mend it');
 await opensCard(rita);
 does(rita, "opens the bot's Home tab, and clicks Review");
 shows('the card', rita.modal);
-does(rita, 'teaches search that "Lark pot" means "learning allowance"');
-await rita.click(rita.modal, 'Teach search a word');
-await slack.until(() => rita.modal?.callback_id === 'teach');
-await rita.submit({ say: 'Lark pot', means: 'learning allowance' });
-shows(
-  'the new answer, at once',
-  await slack.until(() => slack.render(rita.modal).includes('The answer now') && rita.modal),
-);
-await rita.closeModal();
-does(rita, 'chooses "The bot was wrong", and saves the case as it comes filled in');
-await rita.submit({ verdict: 'wrong' });
-shows('the case form', rita.modal);
-const { errors } = await rita.submit();
-if (errors) throw new Error(`The case was refused: ${JSON.stringify(errors)}`);
+does(rita, 'chooses "The bot was wrong", writes the right answer, and ticks the row that it replaces');
+await submits(rita, { verdict: 'wrong' });
+const [oldRow] = rita.modal!.blocks.find(({ block_id }) => block_id === 'replaces')!.element.options;
+await submits(rita, { answer: 'The learning allowance in the UK is £1,500 a year.', replaces: [oldRow.value] });
+shows('the top of the form, before she saves it', { ...rita.modal!, blocks: rita.modal!.blocks.slice(0, 5) });
+await submits(rita);
 await opensCard(omar);
-does(omar, "gives the same verdict, without seeing Rita's");
-await omar.submit({ verdict: 'wrong' });
-shows('what Omar sees', omar.modal);
+does(omar, "gives the same verdict, without seeing Rita's, and is then shown her text");
+await submits(omar, { verdict: 'wrong' });
+shows('what Omar approves', omar.modal);
+await submits(omar);
+shows('what he sees next', omar.modal);
+await botSays();
+
+scene('Everyone gets the right answer');
+await asks(
+  cara,
+  "I'm in Manchester. What's my training budget?",
+  (text) => cara.mention(general, text),
+  'in #general, to @policybot',
+);
+does(omar, 'taps "Tell 1 person". He is never shown that it is Ben');
+await omar.click(omar.modal, 'Tell 1 person');
 await botSays();
 
 scene('The weekly report');

@@ -197,6 +197,6 @@ test('the demo runs the whole loop', () => {
     { encoding: 'utf8' },
   );
   expect(transcript).toMatch(
-    /not eligible[\s\S]*€160[\s\S]*👎[\s\S]*in the suite[\s\S]*Correction[\s\S]*baseline[\s\S]*is fixed[\s\S]*Connect Slack/,
+    /not eligible.*€160.*£1,000.*👎.*Correction.*Cara in.*£1,500.*Ben.s DM.*was wrong.*£1,500.*baseline.*is fixed.*Connect Slack/s,
   );
 });
