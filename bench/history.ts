@@ -2,6 +2,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { answerQuestion } from '../src/conversations/answer.ts';
 import { saveExchange } from '../src/conversations/threads.ts';
+import { recordTold } from '../src/conversations/told.ts';
 import { setBaseline } from '../src/evals/baseline.ts';
 import { loadSuite } from '../src/evals/cases/suite.ts';
 import { runEval } from '../src/evals/runner.ts';
@@ -44,13 +45,15 @@ export async function projectWithHistory(runs: number) {
       const sample = samples[index % samples.length]!;
       const at = Math.round(Date.now() - (1 - index / runs) * 28 * DAY_MS);
       const id = `${at.toString(36)}${index}`;
-      saveRun(bot.db, {
+      const run = {
         ...sample,
         id,
         at,
-        privacy: index % 2 ? 'private' : 'public',
+        privacy: index % 2 ? ('private' as const) : ('public' as const),
         text: { ...sample.text, question: `${sample.text.question} ${index}` },
-      });
+      };
+      saveRun(bot.db, run);
+      recordTold(bot.db, run);
       saveExchange(
         bot.db,
         { run_id: id, at, asker: `U${index % 1000}`, channel: 'COLD', thread: id, question_ts: id },

@@ -5,6 +5,7 @@ import { evals } from './evals.ts';
 import { coldAsk, indexing } from './indexing.ts';
 import { interfaces } from './interfaces.ts';
 import { acks, answers, faults, memory } from './load.ts';
+import { mending } from './mending.ts';
 import { upkeep } from './upkeep.ts';
 
 const PARTS: Record<string, () => unknown> = {
@@ -17,6 +18,7 @@ const PARTS: Record<string, () => unknown> = {
   memory,
   faults,
   upkeep,
+  mending,
   designs,
 };
 

@@ -119,7 +119,7 @@ export class Shelf {
       const amended = approved.amend(ranked, subject, question).sort((a, b) => b.score - a.score);
       const distinct = uniqueBy(
         amended,
-        ({ text, document }) => `${document.countries}/${document.workerTypes}/${text}`,
+        ({ text, document }) => `${document.countries}/${document.workerTypes}/${!document.approved}/${text}`,
       );
       let room = RESULT_CHARS;
       const fits = ({ text }: Hit) => {

@@ -52,7 +52,8 @@ export async function preview(w: Workspace, author: Person, { replacing, ...entr
     await w.slack.until(() => !w.text(author.modal).includes('Asking the bot'));
   };
   await submit({ ...entries, ...(replacing && { find: replacing }) });
-  if (replacing) await submit({ replaces: [sentence(author, replacing)] });
+  if (replacing && !w.text(author.modal).match(new RegExp(`\\[x\\].*${replacing}`)))
+    await submit({ replaces: [sentence(author, replacing)] });
   return w.text(author.modal);
 }
 

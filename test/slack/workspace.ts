@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
 import { startServing } from '../../src/cli/commands/serve.ts';
 import { openProject } from '../../src/cli/project.ts';
-import { type Files, folder, HANDBOOK, keyFor } from '../harness.ts';
+import { type Files, folder, HANDBOOK, keyFor, writeFiles } from '../harness.ts';
 import type { Claude } from '../servers/claude/index.ts';
 import { type Message, type Person, type SlackOptions, startSlack } from '../servers/slack/index.ts';
 
@@ -132,3 +132,18 @@ export async function workspace(setup: Setup = {}) {
     },
   };
 }
+
+/** Writes policy files, and waits until the bot has read them and done what follows. */
+export async function changePolicies(w: Workspace, files: Files): Promise<void> {
+  const { library } = w.project.bot;
+  const state = () => library.version + JSON.stringify(library.skipped);
+  const before = state();
+  writeFiles(w.dir, files);
+  await w.slack.until(() => state() !== before, 60_000);
+  await w.chores();
+}
+
+/** One of the small handbook's files, with some words changed. */
+export const edited = (name: string, from: string, to: string): Files => ({
+  [`policies/${name}.md`]: String(HANDBOOK[`policies/${name}.md`]).replace(from, to),
+});

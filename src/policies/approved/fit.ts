@@ -2,24 +2,30 @@
 
 import { sum } from '../../support/lists.ts';
 import { countriesIn } from '../places.ts';
-import { ruleKey, spellRule } from '../rules.ts';
+import { spellRule } from '../rules.ts';
 import { importance, padded, presence, weightedShare } from '../search/coverage.ts';
 import { type Concept, conceptsIn, type Vocabulary } from '../search/query.ts';
 import { phraseOf } from '../search/terms.ts';
 import { excerptsOf, rowLabel } from '../sentences.ts';
-import type { Hit, Rule } from '../types.ts';
+import type { Hit } from '../types.ts';
 import type { Amendment } from './amendments.ts';
 
 /** From here an answer is quoted, above whatever the documents have. */
-export const GOOD_FIT = 0.35;
+export const GOOD_FIT = 0.33;
 /** From here it is quoted alone. */
 export const SURE_FIT = 0.6;
 
-/** A logistic regression on `bench/data/approved-tts.jsonl` and `others-tts.jsonl`. */
-const WEIGHTS = { base: -2.5, rank: 3.1, held: 5.2, echoed: 3.5, rival: -6, missing: -4.9 };
+/** A logistic regression on the tuning files in `bench/data/`. */
+const WEIGHTS = { base: -2.6, rank: 2.9, held: 4.6, echoed: 3.4, rival: -5.1, missing: -4.5 };
 const HIGHEST_RANK = 1.5;
 const RIVAL_HITS = 8;
 const CLOSE_IN_MEANING = 0.6;
+
+/** These ask for a figure, in ways that stand in for each other. They do not say what about. */
+const ASKS_HOW_MUCH =
+  /^(how \w+|long|far|often|caps?|limits?|max(imum)?|min(imum)?|thresholds?|amount|number|deadlines?)$/;
+
+const aboutWhat = (concepts: Concept[]) => concepts.filter(({ said }) => !ASKS_HOW_MUCH.test(said));
 
 export interface Asked {
   text: string;
@@ -62,12 +68,12 @@ function closeness(concept: Concept, others: Concept[]): number {
   return Math.max(asPhrase >= CLOSE_IN_MEANING ? asPhrase : 0, ...others.map((other) => likeness(concept, other)));
 }
 
-/** The most of the question that one sentence of the documents holds, apart from those that are replaced. */
-function rivalShare({ concepts, written }: Asked, replaced: Rule[]): number {
-  const keys = replaced.map(ruleKey);
-  const shares = written.slice(0, RIVAL_HITS).flatMap(({ document, section, text }) =>
+/** The most of the question that one sentence holds, outside the passages that the answer amends. */
+function rivalShare({ targets }: Amendment, concepts: Concept[], written: Hit[]): number {
+  const amended = targets.flatMap(({ holders }) => holders.map(({ id }) => id));
+  const others = written.slice(0, RIVAL_HITS).filter(({ id }) => !amended.includes(id));
+  const shares = others.flatMap(({ document, section, text }) =>
     excerptsOf(text)
-      .filter((excerpt) => !keys.includes(ruleKey(excerpt)))
       .map((excerpt) => padded(`${document.title} ${section}`) + padded(`${excerpt.header ?? ''} ${excerpt.text}`))
       .map((terms) => weightedShare(concepts, (concept) => presence(concept, terms))),
   );
@@ -87,17 +93,15 @@ function isForElsewhere(amendment: Amendment, { text }: Asked): boolean {
 /** From 0 to 1. `score` is the better of its own in search and that of the text which it replaces. */
 export function fitOf(amendment: Amendment, asked: Asked, score: number): number {
   if (isForElsewhere(amendment, asked)) return 0;
-  const { concepts, vocabulary, written } = asked;
+  const { vocabulary, written } = asked;
+  const concepts = aboutWhat(asked.concepts);
   const terms = termsOf(amendment);
-  const rival = rivalShare(
-    asked,
-    amendment.targets.map(({ rule }) => rule),
-  );
+  const rival = rivalShare(amendment, concepts, written);
   const rank = Math.min(HIGHEST_RANK, score / (written[0]?.score ?? 1));
 
   const fits = questionsOf(amendment).map((text) => {
     if (phraseOf(text) === phraseOf(asked.text)) return 1;
-    const approved = conceptsIn([{ text, weight: 1 }], vocabulary);
+    const approved = aboutWhat(conceptsIn([{ text, weight: 1 }], vocabulary));
     const isHeld = (concept: Concept) => Math.max(presence(concept, terms), closeness(concept, approved));
     const held = weightedShare(concepts, isHeld);
     const echoed = weightedShare(approved, (concept) => closeness(concept, concepts));
