@@ -17,6 +17,7 @@ import { benchProject, ms, printTable, repeat, timed, timeEach } from './tools.t
 const DOCUMENTS = 10_000;
 const RUNS = 270_000;
 const SAMPLES = 20;
+const FLAGS = 30;
 
 type Project = Awaited<ReturnType<typeof benchProject>>;
 
@@ -59,7 +60,11 @@ async function findingThoseTold() {
   const draft = { case: { must_cite: [], must_contain: [] }, correction: 'It is 17 days.' };
   const byQuestion = await timeEach(listCandidates(db, project.viewer).slice(0, SAMPLES), (candidate) =>
     db.write(() =>
-      recallWrongAnswers(review, { ...candidate, draft: draft as never }, runsWithText(db, runsOf(db, candidate.id))),
+      recallWrongAnswers(
+        review,
+        { ...candidate, draft: draft as never },
+        runsWithText(db, runsOf(db, candidate.id).slice(0, FLAGS)),
+      ),
     ),
   );
   const byRule: number[] = [];

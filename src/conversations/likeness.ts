@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Answer, Citation } from '../agent/types.ts';
 import { isApprovedId } from '../policies/approved/answers.ts';
-import { ruleKey, sectionKey } from '../policies/rules.ts';
+import { asGiven, ruleKey, sectionKey } from '../policies/rules.ts';
 import { generalGlossary } from '../policies/search/glossary.ts';
 import { isFiller, isStopWord, phraseOf, termOf, wordsOf } from '../policies/search/terms.ts';
 import { excerptsOf } from '../policies/sentences.ts';
@@ -46,7 +46,11 @@ export function isLikeQuestion(a: string, b: string): boolean {
 
 /** The sentences or rows that a citation quotes. */
 export function rulesCitedBy({ doc, title, section, quote, passage, approved }: Citation): Rule[] {
-  const parts = approved ? [{ text: passage }] : excerptsOf(passage).filter(({ text }) => quote.includes(text));
+  const parts = approved
+    ? [{ text: passage }]
+    : excerptsOf(passage)
+        .filter(({ text }) => quote.includes(text))
+        .flatMap(asGiven);
   return parts.map(({ text, header }: Pick<Rule, 'text' | 'header'>) => ({ doc, title, section, text, header }));
 }
 

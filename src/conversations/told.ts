@@ -2,9 +2,9 @@ import * as z from 'zod';
 import type { Scope } from '../policies/scope.ts';
 import type { Rule } from '../policies/types.ts';
 import { ANYONE, ruleSchema } from '../policies/types.ts';
-import { questionsOfRuns } from '../runs/queries.ts';
+import { profilesOfRuns, questionsOfRuns } from '../runs/queries.ts';
 import type { FullRun } from '../runs/run.ts';
-import { loadRun, runsWithText } from '../runs/runs.ts';
+import { runsWithText } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
 import { jsonOf } from '../support/json.ts';
 import type { Profile } from '../understanding/reading.ts';
@@ -35,16 +35,10 @@ function noteTold(db: Database, ruleId: number, runId: string, { country, worker
   db.run(sql, ruleId, runId, country ?? null, workerType ?? null);
 }
 
-/** One more rule for a run that is stored, with whose rules it applied. */
-export function noteToldAlso(db: Database, ruleId: number, runId: string): void {
-  const known = db.get<{ country: string | null; worker_type: string | null }>(
-    'SELECT * FROM told WHERE run_id = ?',
-    runId,
-  );
-  const profile = known
-    ? { country: known.country ?? undefined, workerType: known.worker_type ?? undefined }
-    : loadRun(db, runId)?.text?.profile;
-  if (profile) noteTold(db, ruleId, runId, profile);
+/** One more rule for runs that are stored. */
+export function noteToldAlso(db: Database, ruleId: number, runIds: string[]): void {
+  for (const { id, country, workerType } of profilesOfRuns(db, runIds))
+    noteTold(db, ruleId, id, { country: country ?? undefined, workerType: workerType ?? undefined });
 }
 
 /** Confidential help is left out: in a channel, a later message in its thread would give it away. */
@@ -85,9 +79,10 @@ export function renameRule(db: Database, id: number, rule: Rule, passage: string
   if (newId !== id) db.run('UPDATE OR REPLACE told SET rule_id = ? WHERE rule_id = ?', newId, id);
 }
 
-export const questionsThatCited = (db: Database, ruleId: number) => [
-  ...questionsOfRuns(db, db.column('SELECT run_id FROM told WHERE rule_id = ?', ruleId)).values(),
-];
+export function questionsThatCited(db: Database, ruleIds: number[]) {
+  const sql = 'SELECT DISTINCT run_id FROM told WHERE rule_id IN (SELECT value FROM json_each(?))';
+  return [...questionsOfRuns(db, db.column(sql, JSON.stringify(ruleIds))).values()];
+}
 
 /** Some rules, and the people for whom they no longer hold. */
 export interface Outdated {
@@ -130,9 +125,11 @@ export const rulesToldBy = (db: Database, runId: string, ruleIds: number[]): Rul
     .map((row) => citedRule.parse(row))
     .flatMap(({ id, rule }) => (ruleIds.includes(id) ? [rule] : []));
 
-/** They need not hear of these rules again: all who are covered, or one person. */
-export function settleTold(db: Database, outdated: Outdated, asker?: string): void {
+/** They need not hear of these rules again: all who are covered, or these people. */
+export function settleTold(db: Database, outdated: Outdated, askers?: string[]): void {
   const ofRules = 'DELETE FROM told WHERE rule_id IN (SELECT value FROM json_each(@ruleIds))';
-  const runs = asker ? 'SELECT run_id FROM turns WHERE asker = @asker' : `SELECT run_id FROM ${TOLD_AND_COVERED}`;
-  db.run(`${ofRules} AND run_id IN (${runs})`, { ...parametersOf(outdated), asker });
+  const runs = askers
+    ? `SELECT run_id FROM ${TOLD_AND_COVERED} AND asker IN (SELECT value FROM json_each(@askers))`
+    : `SELECT run_id FROM ${TOLD_AND_COVERED}`;
+  db.run(`${ofRules} AND run_id IN (${runs})`, { ...parametersOf(outdated), askers: JSON.stringify(askers) });
 }

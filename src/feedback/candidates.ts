@@ -17,6 +17,7 @@ const storedDraft = jsonOf(
     origin: originSchema,
     correction: z.string(),
     answer: answerTextSchema.optional(),
+    replacesAnswer: z.string().optional(),
   }),
 );
 
@@ -109,6 +110,13 @@ export function updateDoubts(db: Database, candidate: Candidate, runIds = runsOf
     if (isFoundWrong) castDoubt(db, runId, { isSettled });
     else liftDoubt(db, runId);
   }
+}
+
+/** Once an approved answer has ended, the document's rule is right again. */
+export function liftDoubtsMendedBy(db: Database, answerId: string): void {
+  const runs = `SELECT run_id FROM doubts CROSS JOIN candidate_runs USING (run_id) CROSS JOIN candidates ON id = candidate_id
+    WHERE is_settled AND status = 'promoted' AND draft ->> '$.answer.id' = ?`;
+  for (const runId of db.column<string>(runs, answerId)) liftDoubt(db, runId);
 }
 
 /** Takes a run out of its waiting candidate, which is withdrawn if that leaves it empty. */

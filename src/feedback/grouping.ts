@@ -1,4 +1,5 @@
-import { isSameQuestion, mainRulesOf } from '../conversations/likeness.ts';
+import { today } from '../conversations/bot.ts';
+import { isSameQuestion, ruleId } from '../conversations/likeness.ts';
 import type { PromotedCase } from '../evals/cases/promoted.ts';
 import { allCases } from '../evals/cases/suite.ts';
 import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
@@ -12,6 +13,7 @@ import { unique } from '../support/lists.ts';
 import type { Profile } from '../understanding/reading.ts';
 import { threadOfThought } from '../understanding/rules/follow-ups.ts';
 import { candidateById, openCandidate, recountFlags, updateDoubts, WAITING } from './candidates.ts';
+import { rulesAskedAbout } from './support.ts';
 import type { Candidate, ReviewContext } from './types.ts';
 
 /** Past this, a person's flags still count, but open nothing until someone else flags the same answer. */
@@ -42,9 +44,13 @@ function coveringCase(context: ReviewContext, run: FullRun, key: string): string
   return allCases(context, context.fileCases).find(covers)?.case.id ?? null;
 }
 
-/** A waiting item about the same problem: the same question, the same answer, or no answer to much the same question. */
-function itemFor(db: Database, run: FullRun, key: string): Candidate | undefined {
-  const rules = mainRulesOf(run.text.answer);
+/** One quotation can hold several rules, and a flag is about the one that was asked for. */
+const rulesFlaggedIn = (context: ReviewContext, { text, audiences }: FullRun): string[] =>
+  rulesAskedAbout(context.library.shelf({ audiences: audiences.flat() }, today(context)), text).map(ruleId);
+
+/** A waiting item about the same problem: the same question, the same rule, or no answer to much the same question. */
+function itemFor(db: Database, run: FullRun, rules: string[]): Candidate | undefined {
+  const key = questionKey(run.text, run.text.profile);
   const isUnanswered = run.outcome === 'not_covered';
   // Each is compared with its first run alone, so that one likeness cannot lead on to another.
   const waiting = db.all<{ id: number; question_key: string; run_id: string; rules: string }>(
@@ -62,9 +68,9 @@ function itemFor(db: Database, run: FullRun, key: string): Candidate | undefined
   return twin && candidateById(db, twin.id);
 }
 
-function addRun(db: Database, { id }: Candidate, run: FullRun): void {
+function addRun(db: Database, { id }: Candidate, run: FullRun, rules: string[]): void {
   const sql = 'INSERT INTO candidate_runs (run_id, candidate_id, rules) VALUES (?, ?, ?)';
-  db.run(sql, run.id, id, JSON.stringify(mainRulesOf(run.text.answer)));
+  db.run(sql, run.id, id, JSON.stringify(rules));
 }
 
 function openItem(context: ReviewContext, run: FullRun, openedBy: string): Candidate {
@@ -80,11 +86,12 @@ function openItem(context: ReviewContext, run: FullRun, openedBy: string): Candi
 /** Puts a flagged run with the others of its problem, or opens an item for it. Undefined past the daily limit. */
 export function enqueueRun(context: ReviewContext, run: FullRun, flagger: string): Candidate | undefined {
   const { db, now } = context;
-  const twin = itemFor(db, run, questionKey(run.text, run.text.profile));
+  const rules = rulesFlaggedIn(context, run);
+  const twin = itemFor(db, run, rules);
   const sql = 'SELECT count(*) FROM candidates WHERE opened_by = ? AND opened_at > ?';
   if (!twin && (db.value<number>(sql, flagger, now() - DAY_MS) ?? 0) >= OPENED_PER_PERSON_PER_DAY) return undefined;
   const candidate = twin ?? openItem(context, run, flagger);
-  addRun(db, candidate, run);
+  addRun(db, candidate, run, rules);
   if (twin) updateDoubts(db, twin, [run.id]);
   else context.announce({ type: 'opened', candidate });
   return candidate;
@@ -105,7 +112,7 @@ export function moveApart(context: ReviewContext, from: Candidate, runs: FullRun
   const apart = openItem(context, runs[0] as FullRun, reviewer);
   for (const run of runs) {
     db.run('DELETE FROM candidate_runs WHERE run_id = ? AND candidate_id = ?', run.id, from.id);
-    addRun(db, apart, run);
+    addRun(db, apart, run, rulesFlaggedIn(context, run));
   }
   for (const { id } of [from, apart]) recountFlags(db, id);
   return apart;

@@ -11,6 +11,7 @@ import { unique } from '../support/lists.ts';
 import { profileAsSubject } from '../understanding/reading.ts';
 import { audiencesOfDraft, runsOf } from './candidates.ts';
 import { shelfFor } from './card.ts';
+import { reviewsOf } from './queue.ts';
 import { type FlagStatus, flagsOn } from './signals.ts';
 import type { Candidate, DraftCase, ReviewContext, ReviewEvent } from './types.ts';
 
@@ -18,6 +19,8 @@ import type { Candidate, DraftCase, ReviewContext, ReviewEvent } from './types.t
 export type Notice =
   /** Something waits, so the review channel is due its digest. */
   | { type: 'digest' }
+  /** For someone who proposed an answer or a case, and took no part in the decision. */
+  | { type: 'decision'; person: string; isAccepted: boolean }
   /** Each person hears of the question that they saw, never of someone else's wording. */
   | {
       type: 'finding';
@@ -48,7 +51,8 @@ function contentOfCorrection(context: ReviewContext, { case: item, correction, a
   if (answer) {
     const scope = describeScope(answer);
     const title = ENGLISH.say('approvedOn', { day: spellDay(answer.approvedOn) });
-    return answer.retired ? {} : { text: scope ? `For ${scope}: ${answer.answer}` : answer.answer, source: { title } };
+    const ending = answer.expires ? ` (This ${ENGLISH.say('endsOn', { day: spellDay(answer.expires) })}.)` : '';
+    return answer.retired ? {} : { text: `${scope && `For ${scope}: `}${answer.answer}${ending}`, source: { title } };
   }
   const facts = item.must_contain.map(([fact]) => fact).join('; ');
   const source = facts ? shelfFor(context, EVERYONE).documents.find(({ id }) => id === item.must_cite[0]) : undefined;
@@ -69,10 +73,16 @@ function corrections(context: ReviewContext, { draft, audiences }: Candidate, ru
   });
 }
 
+function decisions(db: Database, { id, opened_by: person, verdict }: Candidate): Notice[] {
+  const own = reviewsOf(db, id).find(({ reviewer }) => reviewer === person);
+  return person && !own ? [{ type: 'decision', person, isAccepted: verdict === 'accept' }] : [];
+}
+
 export function noticesFor(context: ReviewContext, { type, candidate, onlyRuns }: ReviewEvent): Notice[] {
   const { verdict } = candidate;
   if (type === 'fixed') return findings(context.db, candidate, 'fixed');
   if (type !== 'settled') return [{ type: 'digest' }];
+  if (candidate.kind === 'proposal') return decisions(context.db, candidate);
   if (verdict === 'wrong') return corrections(context, candidate, onlyRuns ?? runsOf(context.db, candidate.id));
   return verdict === 'right' || verdict === 'duplicate' || verdict === 'gap'
     ? findings(context.db, candidate, verdict)

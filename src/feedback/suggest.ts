@@ -9,9 +9,9 @@ import { placesIn } from '../policies/places.ts';
 import { splitSentences } from '../policies/sentences.ts';
 import type { FullRun, RunText } from '../runs/run.ts';
 import type { Figure } from '../support/figures.ts';
-import { figuresIn, statedIn } from '../support/figures.ts';
+import { measuresIn, statedIn } from '../support/figures.ts';
 import { unique } from '../support/lists.ts';
-import { oneLine, whole } from '../support/text.ts';
+import { oneLine } from '../support/text.ts';
 import { Trace } from '../traces/trace.ts';
 import { threadOfThought } from '../understanding/rules/follow-ups.ts';
 import type { Card } from './card.ts';
@@ -65,14 +65,6 @@ export async function rewordWithModel(bot: Bot, { outcome, text }: FullRun): Pro
   recordCalls(bot, 'slack', trace);
   return (result.ok && result.value.question) || undefined;
 }
-
-export const measuresIn = (text: string) =>
-  figuresIn(text, { bareWords: false })
-    .filter(({ unit, value }) => unit && !/^[A-Z]/.test(value))
-    .map((figure) => ({
-      ...figure,
-      written: figure.written.replace(/\d{4,}/, (digits) => whole(Number(digits))),
-    }));
 
 /** Each is looked for in the whole answer. */
 const MOST_FACTS = 50;

@@ -1,6 +1,7 @@
 import { withoutMarkers } from '../agent/types.ts';
-import { rulesIn, spellRule } from '../policies/rules.ts';
-import { padded } from '../policies/search/coverage.ts';
+import { rulesCitedBy } from '../conversations/likeness.ts';
+import { cellsOf, rulesIn, spellRule } from '../policies/rules.ts';
+import { padded, presence, weightedShare } from '../policies/search/coverage.ts';
 import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import type { Passage, Rule } from '../policies/types.ts';
@@ -27,6 +28,15 @@ export const searchAround = (shelf: Shelf, text: RunText, claim: string) =>
     [...threadOfThought(text), claim].map((part) => ({ text: part, weight: 1 })),
     profileAsSubject(text.profile),
   );
+
+/** Of the sentences and cells that an answer chiefly cites, those that hold the most of its question. */
+export function rulesAskedAbout(shelf: Shelf, text: RunText): Rule[] {
+  const cited = text.answer.citations.slice(0, 1).flatMap(rulesCitedBy).flatMap(cellsOf);
+  if (cited.length < 2) return cited;
+  const { concepts } = searchAround(shelf, text, '');
+  const shares = cited.map((rule) => weightedShare(concepts, (concept) => presence(concept, padded(spellRule(rule)))));
+  return cited.filter((_, index) => shares[index] === Math.max(...shares));
+}
 
 /** The figures that a correction puts forward: in "28, not 25" only the first. */
 export function claimedFigures(claim: string, { answer }: RunText) {

@@ -24,6 +24,8 @@ export interface DraftCase extends Pick<PromotedCase, 'case' | 'origin'> {
   /** What the thread is told once reviewers agree. */
   correction: string;
   answer?: AnswerText;
+  /** For an edit of an approved answer: its text until now. */
+  replacesAnswer?: string;
 }
 
 export interface Candidate {
@@ -44,6 +46,8 @@ export interface Candidate {
   case_id: string | null;
   /** A case that asks the same question already. A new case takes its place. */
   mends: string | null;
+  /** For a proposal, who is told what becomes of it. It is shown to nobody. */
+  opened_by: string | null;
   opened_at: number;
   closed_at: number | null;
   /** When its case first passed. */

@@ -5,6 +5,7 @@ import { closeMendedGaps } from '../feedback/gaps.ts';
 import { offerRecallsForChanges } from '../feedback/recalls/changes.ts';
 import type { ApprovedAnswer } from '../policies/approved/answers.ts';
 import { approvedAnswers } from '../policies/approved/answers.ts';
+import { indexApproved } from '../policies/indexing/watch.ts';
 import { inBatches, stepsOver } from '../store/batches.ts';
 import type { JobContext } from './context.ts';
 
@@ -14,9 +15,11 @@ type Context = Pick<JobContext, 'bot' | 'review' | 'messenger' | 'signal'>;
 export async function followUp({ bot, review, messenger, signal }: Context): Promise<void> {
   const { db } = bot;
   await inBatches(db, catchUpOnTold(db), signal);
+  // First, since it moves those who were told a reworded rule over to its new words.
+  await offerRecallsForChanges(bot, review, signal);
   const followAnswer = ({ id }: ApprovedAnswer) => followUpAnswer(review, id, messenger.askOwner);
   await inBatches(db, stepsOver(approvedAnswers(db), followAnswer), signal);
-  await offerRecallsForChanges(bot, review, signal);
+  if (!signal.aborted) await indexApproved(bot.library);
   await inBatches(db, closeMendedGaps(bot), signal);
 }
 

@@ -1,7 +1,7 @@
 import type { Database } from '../store/database.ts';
 import { fingerprint } from '../support/ids.ts';
 import { memoize } from '../support/lists.ts';
-import { changedRules } from './approved/amendments.ts';
+import { changedRules, replacedOn } from './approved/amendments.ts';
 import type { PublishedAnswer } from './approved/answers.ts';
 import { approvedSource, asDocument } from './approved/source.ts';
 import { withoutExtension } from './paths.ts';
@@ -95,11 +95,12 @@ export class Library {
     return this.#snapshot.skipped;
   }
 
-  /** For the operator: what describes each document that is served, and none of its text. */
+  /** For the operator: what describes each document that is served, and none of its text. An approved answer's title is text. */
   inventory(day: string) {
     const snapshot = this.#snapshot;
     const { served, versions } = snapshot;
-    const documents = served.map(({ document, passageCount }) => ({
+    const files = served.filter(({ document }) => !document.approved);
+    const documents = files.map(({ document, passageCount }) => ({
       ...document,
       passages: passageCount,
       in_force: isInForce(snapshot, document, day),
@@ -118,6 +119,14 @@ export class Library {
     const { amendments, versions } = this.#snapshot;
     const amendment = amendments.find(({ passage }) => passage.document.id === answerId);
     return amendment ? changedRules(amendment, versions, day) : [];
+  }
+
+  /** What an approved answer replaces, in its documents' words of the day. */
+  replacedBy(answer: Pick<PublishedAnswer, 'id' | 'replaces'>, day: string): Rule[] {
+    const { amendments, versions } = this.#snapshot;
+    const amendment = amendments.find(({ passage }) => passage.document.id === answer.id);
+    const isIndexed = JSON.stringify(amendment?.targets.map(({ rule }) => rule)) === JSON.stringify(answer.replaces);
+    return amendment && isIndexed ? replacedOn(amendment, versions, day) : answer.replaces;
   }
 
   /** For following what was cited, whoever may read it. The caller decides who is shown the result. */

@@ -26,6 +26,12 @@ export function splitSentences(text: string): string[] {
 export const tableRow = (cells: string[]): string =>
   `| ${cells.map((cell) => cell.replaceAll('|', '∣').replace(/\s+/g, ' ')).join(' | ')} |`;
 
+export const cellsInRow = (row: string): string[] =>
+  row
+    .split('|')
+    .slice(1, -1)
+    .map((cell) => cell.trim());
+
 export const tableHead = (headerRow: string): string =>
   `${headerRow}\n|${' --- |'.repeat(headerRow.split('|').length - 2)}`;
 
@@ -71,15 +77,10 @@ const LONGEST_TITLE = 200;
 
 /** Each table row as "header: cell" pairs, for places that cannot draw a table. */
 export function withoutTables(text: string): string {
-  const cellsOf = (row: string) =>
-    row
-      .split('|')
-      .slice(1, -1)
-      .map((cell) => cell.trim());
   return text.replace(/^(\|.*)\n\|(?: --- \|)+\n((?:\|.*(?:\n|$))+)/gm, (_, header: string, rows: string) => {
-    const titles = cellsOf(header).map((title) => clip(title, LONGEST_TITLE));
+    const titles = cellsInRow(header).map((title) => clip(title, LONGEST_TITLE));
     const spell = (row: string) =>
-      cellsOf(row)
+      cellsInRow(row)
         .flatMap((cell, column) => (cell ? [titles[column] ? `${titles[column]}: ${cell}` : cell] : []))
         .join(' · ');
     return rows.replace(/^.+$/gm, spell);

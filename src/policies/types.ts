@@ -39,7 +39,9 @@ export const policyDocumentSchema = z.object({
   /** Such as `draft: true`. With no audience, this withholds the document. */
   mark: z.object({ written: z.string(), isConfidential: z.boolean() }).optional(),
   /** It is no file, but an answer that the team approved on that day. */
-  approved: z.object({ on: z.string(), wordings: names, replaces: z.array(ruleSchema) }).optional(),
+  approved: z
+    .object({ on: z.string(), wordings: names, replaces: z.array(ruleSchema), isContested: z.boolean().optional() })
+    .optional(),
   /** Of the file and its metadata. */
   hash: z.string(),
   /** Of the file alone, which so is known again after a move. */
@@ -67,6 +69,7 @@ export interface Hit extends Passage {
   score: number;
   /** For an approved answer: how closely the question matches it. */
   fit?: number;
+  isSure?: boolean;
 }
 
 /** What a reader may see. */

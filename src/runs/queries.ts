@@ -91,11 +91,21 @@ export const slackTotalsBetween = (db: Database, from: number, to: number) =>
     ),
   );
 
-/** Those from Slack that the bot said the policies do not cover. */
-export const unansweredQuestions = (db: Database) =>
+/** Those from Slack that the bot said the policies do not cover, on the same topics as these runs. */
+export const unansweredLike = (db: Database, ids: string[]) =>
   db.all<{ id: string; question: string }>(
-    `SELECT id, question FROM run_questions CROSS JOIN runs ON id = run_id
-     WHERE topic IS NOT NULL AND source = 'slack' AND outcome = 'not_covered'`,
+    `SELECT id, question FROM run_questions INDEXED BY run_gaps CROSS JOIN runs ON id = run_id
+     WHERE topic IS NOT NULL AND source = 'slack' AND outcome = 'not_covered'
+     AND topic IN (SELECT topic FROM run_questions WHERE run_id IN (SELECT value FROM json_each(?)))`,
+    JSON.stringify(ids),
+  );
+
+/** Whose rules these runs applied, for those that still have their text. */
+export const profilesOfRuns = (db: Database, ids: string[]) =>
+  db.all<{ id: string; country: string | null; workerType: string | null }>(
+    `SELECT run_id AS id, content ->> '$.profile.country' AS country, content ->> '$.profile.workerType' AS workerType
+     FROM run_texts WHERE run_id IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(ids),
   );
 
 /** What these runs asked, by id, for those that still have their text. */

@@ -104,6 +104,12 @@ export function announce(context: Context, event: ReviewEvent): void {
   const { review, outbox } = context;
   for (const notice of noticesFor(review, event)) {
     if (notice.type === 'digest') postDigest(context);
+    if (notice.type === 'decision') {
+      const text = notice.isAccepted
+        ? 'Reviewers have approved the answer that you proposed. I give it from now on.'
+        : 'Reviewers have not approved the answer that you proposed. They can tell you why.';
+      outbox.post({ key: `decision ${event.candidate.id}`, channel: notice.person, text });
+    }
     if (notice.type === 'finding') {
       const key = `${event.type} ${event.candidate.id} ${notice.person}`;
       outbox.post({ key, channel: notice.person, about: notice.runId, text: findingText(notice) });

@@ -3,6 +3,7 @@ import type { PersonRequest } from '../conversations/requests.ts';
 import { addMessage, messagesOf, openRequest, questionOfRequest, repeatedRequest } from '../conversations/requests.ts';
 import type { RunText } from '../runs/run.ts';
 import type { Database } from '../store/database.ts';
+import { unique } from '../support/lists.ts';
 import { clip } from '../support/text.ts';
 import type { Context } from './context.ts';
 import { besideAnswer } from './notify.ts';
@@ -131,10 +132,11 @@ export function sendBack(context: Context, before: PersonRequest, words: string)
 }
 
 export function remindOwner({ db, outbox }: Posting, request: PersonRequest): void {
-  const words = messagesOf(db, request.id).findLast(({ from_asker }) => from_asker)?.text ?? '';
+  const written = messagesOf(db, request.id).flatMap(({ from_asker, text }) => (from_asker ? [clip(text, 500)] : []));
+  const words = unique([written[0], written.at(-1)]).join('\n…\n');
   outbox.post({
     key: `reminder ${request.id} ${request.changed_at}`,
     ...whereOwnerSees(request),
-    ...callToOwner(request, 'is still waiting for a reply to this.', clip(words, 500)),
+    ...callToOwner(request, 'is still waiting for a reply to this.', words),
   });
 }

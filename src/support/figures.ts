@@ -1,5 +1,6 @@
 import { MONTHS, monthNumber, readingsOfDate } from './dates.ts';
 import { memoize } from './lists.ts';
+import { whole } from './text.ts';
 
 /** An amount, a duration, a date or a bare number. */
 export interface Figure {
@@ -164,3 +165,12 @@ export function statedIn(sources: string[]): (figure: Figure) => boolean {
   const tests = sources.map(statedInOne);
   return (figure) => tests.some((isStated) => isStated(figure));
 }
+
+/** The figures that have a unit, written as an answer would write them. */
+export const measuresIn = (text: string) =>
+  figuresIn(text, { bareWords: false })
+    .filter(({ unit, value }) => unit && !/^[A-Z]/.test(value))
+    .map((figure) => ({
+      ...figure,
+      written: figure.written.replace(/\d{4,}/, (digits) => whole(Number(digits))),
+    }));

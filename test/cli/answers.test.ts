@@ -74,7 +74,7 @@ test('an export gives CI the same knowledge, without what is restricted', async 
 test('a backup holds them, and a serving bot gives one that the operator adds', async () => {
   const w = await workspace();
   const { id } = (await add(w.dir, ...EIGHT_DAYS)).json();
-  expect(w.text(await w.answerTo(() => w.ana.dm(CARRY_OVER)))).toContain('8 days');
+  expect(await w.asks(w.ana, CARRY_OVER)).toContain('8 days');
   const restored = folder();
   await cli(w.dir, ['backup', join(restored, 'data/policybot.db')]);
   expect((await ask(restored)).citations[0].doc).toBe(id);

@@ -7,7 +7,8 @@ import { foreignLinks } from '../../src/agent/checks/links.ts';
 import { readCaseFiles } from '../../src/evals/cases/files.ts';
 import { matcherFor } from '../../src/evals/grading/match.ts';
 import { scoreShortAnswer } from '../../src/evals/grading/short-answer.ts';
-import { formForRun } from '../../src/feedback/approved/drafts.ts';
+import { formForRun, withoutAddress } from '../../src/feedback/approved/drafts.ts';
+import { differsByRules } from '../../src/feedback/recalls/differences.ts';
 import { formForGoodAnswer, inGeneralTerms } from '../../src/feedback/suggest.ts';
 import { supportFor } from '../../src/feedback/support.ts';
 import { phraseOf } from '../../src/policies/search/terms.ts';
@@ -53,6 +54,9 @@ describe('long, repetitive text takes linear time', () => {
         { question: '', answer: text },
       ]),
     ));
+
+  test('as a rule that has been edited, or a reply to be approved', () =>
+    expectLinearOn(MESSAGE, (text) => [differsByRules(text, `${text} and more`), withoutAddress(text, 'Ann')]));
 
   test('as a question to search for, or to make a case of', () =>
     expectLinearOn(MESSAGE, (question) => [phraseOf(question), inGeneralTerms({ question, history: [] })]));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY_MS } from '../../src/support/dates.ts';
-import { cli, localClaude, mainRequests } from '../harness.ts';
+import { cli, HANDBOOK, localClaude, mainRequests } from '../harness.ts';
 import { cites } from '../servers/claude/index.ts';
 import type { Person } from '../servers/slack/index.ts';
 import { ALONE, card, fromHome, judge, preview, save, writeAnswer, wrongAsCase } from './reviewing.ts';
@@ -10,7 +10,7 @@ const CARRY_OVER = 'How much leave can I carry over?';
 const EIGHT_DAYS = { question: CARRY_OVER, answer: 'You may carry over 8 days.', replacing: 'carry over 5 days' };
 const MONDAY = '2027-01-04T10:00:00Z';
 
-const dm = async (w: Workspace, question = CARRY_OVER, who = w.ben) => w.text(await w.answerTo(() => who.dm(question)));
+const dm = (w: Workspace, question = CARRY_OVER, who = w.ben) => w.asks(who, question);
 const listed = async (w: Workspace) => (await cli(w.dir, ['answers', 'list', '--json'])).json().answers;
 const cases = async (w: Workspace) => (await cli(w.dir, ['eval', '--json'])).json().cases;
 
@@ -46,14 +46,14 @@ describe('from a flag', () => {
     await w.after(() => w.omar.submit());
     expect(w.text(w.slack.replies(wrong).at(-1))).toMatch(/Correction[\s\S]*8 days[\s\S]*Source: Approved by the team/);
 
+    await w.chores();
     const again = await w.answerTo(() => w.ana.say(w.general, CARRY_OVER, { thread: wrong }));
     for (const shown of [w.text(again), await dm(w, 'pto rollover limit?')]) {
       expect(shown).toMatch(/8 days[\s\S]*Approved by the team on 4 January 2027/);
-      expect(shown).not.toMatch(/5 days|not mended yet|Leave Policy/);
+      expect(shown).not.toMatch(/5 days|not mended yet/);
     }
     expect(await dm(w, 'How many days of annual leave do I get a year?')).toContain('25 days');
 
-    await w.chores();
     await w.chores();
     expect(w.slack.botMessages(w.reports).map(w.text)).toEqual([
       expect.stringMatching(/Please update the document[\s\S]*8 days[\s\S]*5 days/),
@@ -180,6 +180,27 @@ describe('whom it covers', () => {
     expect(await dm(w, 'What is the meal cap in Berlin?')).toMatch(/^(?![\s\S]*£60)[\s\S]*€48/);
   });
 
+  test("a replaced cell leaves the row's other cells, and only a change to that cell ends it", async () => {
+    const limits = (hotel: string, meals: string) => ({
+      'policies/travel.md': `# Travel\n| City | ${hotel} | Meal cap |\n|---|---|---|\n| London | £210 | ${meals} |\n| Leeds | £130 | £40 |`,
+    });
+    const w = await workspace({ settings: ALONE, files: { ...HANDBOOK, ...limits('Hotel cap', '£55') } });
+    await flagged(w, 'What is the hotel cap in London?', "that's wrong, it is £250");
+    await flagged(w, 'What is the meal cap in London?', "that's wrong");
+    expect(await w.home(w.rita)).toContain('To review (2)');
+    await card(w, w.rita);
+    await w.rita.submit({ verdict: 'wrong' });
+    expect(w.text(w.rita.modal).match(/\[x\].*/g)).toEqual([expect.stringMatching(/London · Hotel cap: £210$/)]);
+    await save(w, w.rita, { answer: 'The hotel cap in London is £250.' });
+    await w.chores();
+    expect(await dm(w, 'What is the meal cap in London?')).toMatch(/^(?![\s\S]*£210)[\s\S]*£55/);
+    await w.chores();
+    expect(await w.home(w.rita)).not.toContain('told the old rule');
+
+    await changePolicies(w, limits('Nightly hotel cap', '£60'));
+    expect(await dm(w, 'London hotel cap?', w.omar)).toMatch(/^(?![\s\S]*£210)[\s\S]*£250/);
+  });
+
   test('after its last day the document is used again', async () => {
     const w = await workspace({ settings: { ...ALONE, time_zone: 'UTC' }, at: MONDAY });
     await writeAnswer(w, { ...EIGHT_DAYS, expires: '2027-01-05' });
@@ -217,6 +238,7 @@ describe('afterwards', () => {
     const click = async (label: string) => {
       await fromHome(w, w.rita, 'Open', 'answers');
       await w.opens(w.rita, w.rita.modal, label);
+      await w.chores();
     };
     await click('Edit');
     await save(w, w.rita, { answer: 'You may carry over 9 days.' });
@@ -238,6 +260,44 @@ describe('afterwards', () => {
     expect(await fromHome(w, w.rita, 'Open')).toMatch(/Retire this answer\?[\s\S]*The document now says[\s\S]*8 days/);
     await w.opens(w.rita, w.rita.modal, 'Retire');
     expect(await cases(w)).toMatchObject([{ passed: 3 }]);
+  });
+
+  test('tidying the replaced sentence does not bring its figure back, and changing the figure still does', async () => {
+    const w = await workspace({ settings: ALONE });
+    await writeAnswer(w, EIGHT_DAYS);
+    const tidied = (days: string) =>
+      edited('leave', 'may carry over 5 days of unused', `can carry over ${days} days of unused`);
+    await dm(w, CARRY_OVER, w.ana);
+    await changePolicies(w, tidied('five'));
+    expect(await dm(w)).toMatch(/^(?![\s\S]*five days)[\s\S]*8 days/);
+    expect(await w.home(w.rita)).toContain('Nothing is waiting for you');
+    expect(await listed(w)).toMatchObject([{ status: 'live', replaces: [{ text: expect.stringContaining('five') }] }]);
+    await changePolicies(w, tidied('seven'));
+    expect(await dm(w)).toMatch(/^(?![\s\S]*8 days)[\s\S]*seven days/);
+  });
+
+  test('a later document on the same question is shown beside it until reviewers have looked', async () => {
+    const w = await workspace({ settings: ALONE });
+    const question = 'Can I bring my dog to work?';
+    await writeAnswer(w, { question, answer: 'Yes, on 2 days a week.' });
+    await changePolicies(w, { 'policies/pets.md': '# Pets\nYou cannot bring a dog to work.' });
+    expect(await dm(w, question)).toMatch(/2 days a week[\s\S]*cannot bring a dog/);
+    expect(await fromHome(w, w.rita, 'Open')).toMatch(/new words on this question[\s\S]*cannot bring a dog/);
+    await w.opens(w.rita, w.rita.modal, 'It still holds');
+    await w.chores();
+    expect(await w.home(w.rita)).toContain('Nothing is waiting for you');
+  });
+
+  test("once it has ended, the document's rule carries no warning", async () => {
+    const w = await workspace({ settings: ALONE, at: MONDAY });
+    await flagged(w);
+    await card(w, w.rita);
+    await w.rita.submit({ verdict: 'wrong' });
+    await save(w, w.rita, { ...EIGHT_DAYS, expires: '2027-01-31' });
+    expect(w.text(w.slack.botMessages(w.general).at(-1))).toContain('ends on 31 January 2027');
+    w.setClock('2027-03-01');
+    await w.chores();
+    expect(await dm(w)).toMatch(/^(?![\s\S]*not mended)[\s\S]*5 days/);
   });
 
   test('one that replaced nothing is offered for retiring once a document says the same', async () => {

@@ -3,18 +3,19 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { bytesIn, cli, HANDBOOK, jsonLines, localClaude, mainRequests, writeFiles } from '../harness.ts';
 import { cites } from '../servers/claude/index.ts';
-import { wrongAsCase } from './reviewing.ts';
+import { writeAnswer, wrongAsCase } from './reviewing.ts';
 import { everySurface, surfacesWith } from './surfaces.ts';
-import { type Setup, type Workspace, workspace } from './workspace.ts';
+import { changePolicies, edited, type Setup, type Workspace, workspace } from './workspace.ts';
 
 const MARKER = /quokka/i;
-const BANDS = '# Salary bands\nThe top salary band is quokkagrade, at £91,000.';
+const BANDS = '# Salary bands\nThe top salary band is quokkagrade, at £91,000. Quokkagrade ends at £95,000.';
 const TOP_BAND = 'What is the top salary band?';
 const SETTINGS = {
   audiences: { managers: 'SMANAGERS' },
   review: { channel: 'CREVIEW', reviewers: 1 },
   report: { channel: 'CREPORT' },
   evals: { trials: 1 },
+  owners: { 'people team': 'U000000002' },
 };
 const SLOW = { timeout: 240_000 };
 
@@ -49,7 +50,7 @@ async function restrict(w: Workspace) {
   await indexedWhen(w, (library) => restrictedCount(library) === 1);
 }
 
-describe('the words of a document that was quoted, flagged, made a case and exported', () => {
+describe('the words of a document that was quoted, flagged, made a case, mended and exported', () => {
   async function spread() {
     const w = await start();
     const answer = await w.answerTo(() => w.ana.mention(w.general, TOP_BAND));
@@ -63,6 +64,9 @@ describe('the words of a document that was quoted, flagged, made a case and expo
     });
     const second = await w.answerTo(() => w.ben.mention(w.general, 'Is quokkagrade a salary band?'));
     await w.after(() => Promise.all([w.ana.react(second, '-1'), w.omar.react(second, '+1')]));
+    const mended = { question: 'Where does quokkagrade end?', answer: 'Quokkagrade ends at £99,000.' };
+    await writeAnswer(w, { ...mended, replacing: 'ends at £95,000' });
+    await w.chores();
     await runAndExport(w);
     return w;
   }
@@ -70,7 +74,7 @@ describe('the words of a document that was quoted, flagged, made a case and expo
   test('are on these surfaces while it is open', SLOW, async () => {
     const kinds = surfacesWith(MARKER, await everySurface(await spread())).map((surface) => surface.split(' ')[0]);
     expect([...new Set(kinds)].sort()).toEqual(
-      ['Home', 'card', 'exported', 'feedback', 'new', 'page', 'report', 'trace'].concat('eval').sort(),
+      'Home answer answers card edit exported feedback gap new page recall report trace'.split(' '),
     );
   });
 
@@ -112,6 +116,17 @@ describe('the words of a document that was quoted, flagged, made a case and expo
     expect(surfacesWith(MARKER, await everySurface(w))).toEqual([]);
     expect(await w.home(w.rita)).toMatch(MARKER);
   });
+});
+
+test('an approved answer with an audience of its own is for that audience alone', SLOW, async () => {
+  const w = await start({ files: { 'policies/bands.md': '# Pay\nMonthly.' } });
+  await writeAnswer(w, { question: 'Is the quokka merger on?', answer: 'Quokka says yes.', audience: ['managers'] });
+  await w.chores();
+  expect(w.text(await w.answerTo(() => w.rita.dm('Is the merger on?')))).toMatch(MARKER);
+  expect(w.text(await w.answerTo(() => w.ana.dm('Is the merger on?')))).not.toMatch(MARKER);
+  expect(w.text(await w.answerTo(() => w.rita.mention(w.general, 'Is the merger on?')))).not.toMatch(MARKER);
+  await runAndExport(w);
+  expect(surfacesWith(MARKER, await everySurface(w))).toEqual([]);
 });
 
 test('a case with an audience of its own is for that audience alone', SLOW, async () => {
@@ -159,6 +174,17 @@ describe('the words of a question', () => {
       expect(surfacesWith(MARKER, await everySurface(w))).toEqual([]);
     },
   );
+
+  test('that went to a person, or whose asker is to be told of a change, are on no surface', SLOW, async () => {
+    const w = await start(plain);
+    const answer = await w.answerTo(() => w.ana.dm('Can I carry over leave for my quokka?'));
+    await w.opens(w.ana, answer, 'Ask a person');
+    await w.after(() => w.ana.submit());
+    await changePolicies(w, edited('leave', 'over 5', 'over 3'));
+    const shown = await everySurface(w);
+    expect(surfacesWith(/told the old rule/, shown)).toContain('Home todo');
+    expect(surfacesWith(new RegExp(`quokka|${w.ana.id}`), shown)).toEqual([]);
+  });
 
   test('that were edited out are on no surface, and not in its label', SLOW, async () => {
     const w = await start(plain);

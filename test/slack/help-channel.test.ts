@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bytesIn, cli, localClaude, ROUTES } from '../harness.ts';
+import { bytesIn, cli, localClaude, ROUTES, samplePolicies } from '../harness.ts';
 import { callsTools, cites, lastUserText, reads } from '../servers/claude/index.ts';
 import { ALONE, writeAnswer } from './reviewing.ts';
 import { type Setup, workspace } from './workspace.ts';
@@ -22,12 +22,21 @@ test('without a key it gives approved answers alone, and keeps no other text', a
   expect(w.slack.calls.filter(({ method }) => method === 'reactions.add')).toEqual([]);
   expect(bytesIn(join(w.dir, 'data'))).not.toMatch(/quokka/i);
 
-  const question = await w.ana.say(help, 'Do we get a sabbatical?');
+  const question = await w.ana.say(help, 'Anyone know if we get a sabbatical');
   await w.idle();
   expect(w.slack.replies(question).map(w.text)).toEqual([expect.stringContaining('four weeks')]);
   expect((await says(`<@${w.slack.botUserId}> Meal cap in London?`)).map(w.text)).toEqual([
     expect.stringContaining('£55'),
   ]);
+});
+
+test('a question that is only like an approved one is left to people', async () => {
+  const { w, says } = await withHelpChannel({ files: samplePolicies() });
+  await writeAnswer(w, { question: 'Can I bring my dog to the office?', answer: 'Yes, on Fridays.' });
+  await w.chores();
+  for (const text of ['Can I bring my child to the office?', 'Who left their dog in the office?'])
+    expect(await says(text)).toEqual([]);
+  expect(await says('Are dogs allowed in the office?')).toHaveLength(1);
 });
 
 test('with a key it gives a checked answer, and is silent when Claude declines or fails the checks', async () => {

@@ -19,7 +19,12 @@ async function flagged(w: Workspace, question: string, who = w.ana) {
 test('flags about one problem make one item, and the channel gets one digest a day', async () => {
   const w = await workspace(THURSDAY);
   const problems = [
-    [CARRY_OVER, 'pto rollover limit?', 'Can I carry over unused leave?', 'carryover days'],
+    [
+      CARRY_OVER,
+      'how much unused pto rolls over?',
+      'Can employees carry over unused leave?',
+      'days of unused leave I can carry over',
+    ],
     ['Meal cap in London?', 'How much can I spend on a meal in London?', 'london meal cap'],
     ['Do we get a sabbatical?', 'sabbatical policy?'],
     ['Meal cap in Berlin?'],
@@ -84,7 +89,7 @@ test('after three working days the first reviewer may settle alone, which is mar
   await card(w, w.rita);
   await w.opens(w.rita, w.rita.modal, 'Settle it alone');
   await w.idle();
-  expect(w.text(await w.answerTo(() => w.ben.dm(CARRY_OVER)))).toContain('8 days');
+  expect(await w.asks(w.ben, CARRY_OVER)).toContain('8 days');
   expect(await w.tab(w.rita, 'activity')).toContain('alone');
   expect((await cli(w.dir, ['feedback', 'log'])).out).toContain('alone');
   expect(w.project.bot.db.all('SELECT * FROM labels')).toEqual([]);

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { cli, HANDBOOK, localClaude, writeFiles } from '../harness.ts';
 import { cites, json } from '../servers/claude/index.ts';
 import type { Message } from '../servers/slack/index.ts';
-import { ALONE, card, fromHome, judge, save, writeAnswer } from './reviewing.ts';
+import { ALONE, card, fromHome, judge, preview, save, writeAnswer } from './reviewing.ts';
 import { changePolicies, edited, type Workspace, workspace } from './workspace.ts';
 
 const CARRY_OVER = 'How much leave can I carry over?';
@@ -107,6 +107,30 @@ test('a rule that is now restricted goes only to those who may read it, and not 
   await changePolicies(w, { 'policies/leave.md': restricted });
   expect(await w.home(w.omar)).not.toContain('told the old rule');
   expect(places(await tell(w, 'Tell 2 people'))).toEqual([w.ana.dmChannel.id]);
+});
+
+test('whoever flagged a restricted answer is told the new one too', async () => {
+  const files = { ...HANDBOOK, ...edited('leave', 'worker_types: [employee]', 'audience: managers') };
+  const w = await workspace({ files, settings: { ...ALONE, audiences: { managers: 'SMANAGERS' } } });
+  w.slack.addUserGroup({ id: 'SMANAGERS', members: [w.rita, w.ana] });
+  const answer = await w.answerTo(() => w.ana.dm('unused leave rollover?'));
+  const prompt = await w.answerTo(() => w.ana.react(answer, '-1'));
+  await w.after(() => w.ana.click(prompt, 'Share'));
+  await card(w, w.rita);
+  await w.rita.submit({ verdict: 'wrong' });
+  expect(await preview(w, w.rita, EIGHT_DAYS)).toContain('only managers may read it');
+  await w.after(() => w.rita.submit());
+  expect((await tell(w, 'Tell 1 person')).map(w.text)).toEqual([expect.stringContaining('8 days')]);
+});
+
+test('a section that is written anew makes one offer, with its new text', async () => {
+  const scheme = (text: string) => ({ 'policies/buy.md': `# Buying leave\n${text}` });
+  const files = scheme('Staff may buy 3 days. Ask in November. Payroll deducts the cost monthly.');
+  const w = await workspace({ files });
+  await w.answerTo(() => w.ana.dm('Can I buy leave?'));
+  await changePolicies(w, scheme('This has been closed.'));
+  expect(await w.home(w.rita)).toContain('To review (1)');
+  expect((await tell(w, 'Tell 1 person')).map(w.text)).toEqual([expect.stringMatching(/3 days[\s\S]*has been closed/)]);
 });
 
 test('the messages survive a restart', async () => {

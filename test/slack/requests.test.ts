@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bytesIn, cli } from '../harness.ts';
 import type { Message } from '../servers/slack/index.ts';
-import { judge, save } from './reviewing.ts';
+import { judge, preview, save } from './reviewing.ts';
 import { type Workspace, workspace } from './workspace.ts';
 
 const SABBATICAL = 'Could I take a sabbatical to look after my quokka next spring?';
@@ -68,15 +68,32 @@ test('a request that has waited two working days gets one reminder', async () =>
 
 test('one more tap offers the reply as an approved answer, which reviewers must agree', async () => {
   const { w, hal, request, reply } = await asked();
-  await reply();
+  await reply(`Hi Ana, ${REPLY}`);
   expect(await w.opens(hal, w.slack.replies(request).at(-1), 'Make it an approved answer')).toContain(`‹${REPLY}›`);
   expect((await hal.submit()).errors).toEqual({ question: expect.stringContaining('asked in private') });
   expect(await save(w, hal, { question: 'Is there a sabbatical?' })).toContain('once reviewers have approved');
-  const bens = async () => w.text(await w.answerTo(() => w.ben.dm('Do we get a sabbatical?')));
+  const bens = () => w.asks(w.ben, 'Do we get a sabbatical?');
   await judge(w, w.rita, 'accept');
   expect(await bens()).not.toContain('four weeks');
   await judge(w, w.omar, 'accept');
   expect(await bens()).toContain('four weeks');
+  expect(w.slack.botMessages(hal.dmChannel).map(w.text)).toEqual([expect.stringContaining('have approved')]);
+});
+
+test('a reply about a restricted document does not become an open answer', async () => {
+  const w = await workspace({
+    files: { 'policies/merit.md': '---\naudience: managers\n---\n# Merit\nThe merit budget is 3.5% of payroll.' },
+    settings: { owners: { default: 'CREVIEW' }, audiences: { managers: 'SMANAGERS' } },
+  });
+  w.slack.addUserGroup({ id: 'SMANAGERS', members: [w.ana, w.rita] });
+  await w.opens(w.ana, await w.answerTo(() => w.ana.dm('What is the merit budget?')), 'Ask a person');
+  const request = (await w.after(() => w.ana.submit())).find(({ channel }) => channel === 'CREVIEW')!;
+  await w.opens(w.omar, request, 'Reply');
+  await w.after(() => w.omar.submit({ message: 'It was cut to 2.5%.' }));
+  const receipt = w.slack.replies(request).at(-1);
+  expect(await w.opens(w.omar, receipt, 'Make it an approved answer')).toContain('about a restricted document');
+  await w.opens(w.rita, receipt, 'Make it an approved answer');
+  expect(await preview(w, w.rita, { question: 'How big are rises?' })).toContain('only managers may read it');
 });
 
 test('a reply stays text, and erasure takes the whole request', async () => {

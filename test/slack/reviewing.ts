@@ -61,7 +61,7 @@ export async function preview(w: Workspace, author: Person, { replacing, ...entr
 export async function save(w: Workspace, author: Person, written: Written) {
   await preview(w, author, written);
   expect((await author.submit()).errors).toBeUndefined();
-  await w.idle();
+  await w.chores();
   return w.text(author.modal);
 }
 

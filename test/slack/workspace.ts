@@ -104,6 +104,13 @@ export async function workspace(setup: Setup = {}) {
     viewsIdle,
     after,
     answerTo,
+    /** The reply to a DM, whatever else the bot posts meanwhile. */
+    async asks(person: Person, question: string): Promise<string> {
+      const posted = await after(() => person.dm(question));
+      return posted
+        .flatMap((message) => (message.channel === person.dmChannel.id ? slack.render(message) : []))
+        .join('\n');
+    },
     text: slack.render,
     home: (person: Person) => sees(person, 'home', () => person.openHome()),
     /** Clicks a button in Home that leads to another list. */

@@ -1,4 +1,4 @@
-import { GOOD_FIT, SURE_FIT } from '../../policies/approved/fit.ts';
+import { GOOD_FIT } from '../../policies/approved/fit.ts';
 import { coversAll } from '../../policies/scope.ts';
 import { excerptsOf } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
@@ -29,7 +29,7 @@ function areVariants(subject: Subject, a: PolicyDocument, b: PolicyDocument): bo
   );
 }
 
-const fitsSurely = ({ fit = 0 }: Partial<Hit>) => fit >= SURE_FIT;
+const fitsSurely = ({ isSure }: Partial<Hit>) => !!isSure;
 
 /** The approved answer that fits the question, whole, and any for other people whom it may be about. */
 function approvedQuotes({ hits }: SearchResult, subject: Subject): Evidence[] {

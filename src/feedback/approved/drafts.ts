@@ -5,21 +5,24 @@ import { rulesCitedBy } from '../../conversations/likeness.ts';
 import type { Viewer } from '../../conversations/visibility.ts';
 import type { AnswerText } from '../../policies/approved/answers.ts';
 import { answerTextSchema, approvedAnswer } from '../../policies/approved/answers.ts';
+import { isAtOdds } from '../../policies/rules.ts';
 import { appliesTo } from '../../policies/scope.ts';
 import type { Shelf } from '../../policies/shelf.ts';
 import type { Rule } from '../../policies/types.ts';
 import type { FullRun, RunText } from '../../runs/run.ts';
-import { clip } from '../../support/text.ts';
+import { clip, wordingKey } from '../../support/text.ts';
 import { profileAsSubject } from '../../understanding/reading.ts';
 import type { Card } from '../card.ts';
 import { inGeneralTerms } from '../suggest.ts';
-import { backingFor, claimedFigures } from '../support.ts';
+import { backingFor, claimedFigures, rulesAskedAbout } from '../support.ts';
 import type { DraftCase, ReviewContext } from '../types.ts';
 import { originOf, repeatsSource } from '../wording.ts';
 import type { AnswerForm } from './form.ts';
-import { ANSWER_LIMITS, answerFrom, asTheyStand, blankAnswerForm, isAtOdds } from './form.ts';
+import { ANSWER_LIMITS, answerFrom, asTheyStand, blankAnswerForm } from './form.ts';
 import { caseForAnswer } from './publish.ts';
-import { answerFor } from './status.ts';
+import { answerFor, audiencesOfAnswer } from './status.ts';
+
+const GREETINGS = ['hi', 'hello', 'hey', 'dear', 'thanks'];
 
 export const rulesCitedIn = (runs: FullRun[]): Rule[] =>
   runs
@@ -32,12 +35,18 @@ export const formOfAnswer = (shelf: Shelf, text: AnswerText): AnswerForm => ({
   replaces: asTheyStand(shelf, text.replaces),
 });
 
+/** An answer that follows from a restricted document starts out as restricted. */
+export function audienceFor(shelf: Shelf, documents: (string | undefined)[]): string[] {
+  const drawnOn = shelf.documents.filter(({ id }) => documents.includes(id));
+  return drawnOn.flatMap(({ audience }) => audience.filter((name) => shelf.audiences.includes(name))).slice(0, 1);
+}
+
 /** The right answer is filled in only from a policy that backs a correction: the correction alone is a claim. */
 export function formForRun(shelf: Shelf, { text }: FullRun, comments: Card['comments']): AnswerForm {
   const claims = comments.flatMap((comment) => (comment.text && !comment.support?.found ? [comment.text] : []));
   const claimed = claims.flatMap((claim) => claimedFigures(claim, text).fresh.map(({ written }) => written)).join(', ');
   const [main] = text.answer.citations;
-  const disputed = main && !main.approved ? rulesCitedBy(main).filter((rule) => isAtOdds(rule, claimed)) : [];
+  const disputed = main && !main.approved ? rulesAskedAbout(shelf, text).filter((rule) => isAtOdds(rule, claimed)) : [];
   const backing = backingFor(text, comments);
   const source = backing?.passage.document;
   return {
@@ -46,7 +55,7 @@ export function formForRun(shelf: Shelf, { text }: FullRun, comments: Card['comm
     answer: backing?.text ?? '',
     countries: source?.countries.length ? source.countries : undefined,
     workerTypes: source?.workerTypes.length ? source.workerTypes : undefined,
-    audience: source?.audience.filter((name) => shelf.audiences.includes(name)).slice(0, 1) ?? [],
+    audience: audienceFor(shelf, [source?.id, ...text.answer.citations.map(({ doc }) => doc)]),
     replaces: disputed.length === 1 && !backing ? asTheyStand(shelf, disputed) : [],
   };
 }
@@ -64,7 +73,9 @@ export function draftOfAnswer(
     (originOf(context.db, words, runs).privateWording || sentInPrivate.some(repeatsSource(words)));
   const answer = answerFrom(context, form, { viewer, isPrivateWording });
   const origin = originOf(context.db, answer.question, runs);
-  return { answer, case: caseForAnswer(context, answer), origin, correction: answer.answer };
+  // An edit may open an answer to reviewers who could not read it before.
+  const replacesAnswer = known && !audiencesOfAnswer(context.db, known).length ? known.answer : undefined;
+  return { answer, case: caseForAnswer(context, answer), origin, correction: answer.answer, replacesAnswer };
 }
 
 /** What the bot would answer if this were published. Its text is not stored. */
@@ -84,4 +95,13 @@ export async function tryAnswer(bot: Bot, viewer: Viewer, text: AnswerText, run?
     trying: { ...text, approvedOn: today(bot) },
   });
   return tried.text;
+}
+
+/** A reply without the greeting or name that it opens with. */
+export function withoutAddress(reply: string, name: string): string {
+  const [opening = ''] = /^[^,!\n]{1,40}[,!\n]\s*/.exec(reply) ?? [];
+  const words = wordingKey(opening).split(' ');
+  const isAddress = words.every((word) => [...GREETINGS, ...wordingKey(name).split(' ')].includes(word));
+  const rest = opening && isAddress ? reply.slice(opening.length) : reply;
+  return rest === reply ? reply : rest.charAt(0).toUpperCase() + rest.slice(1);
 }

@@ -4,19 +4,17 @@ import { likenessOf, ruleId } from '../../conversations/likeness.ts';
 import type { Viewer } from '../../conversations/visibility.ts';
 import type { AnswerText, ApprovedAnswer } from '../../policies/approved/answers.ts';
 import { approvedAnswers, newAnswerId } from '../../policies/approved/answers.ts';
-import { holdsRule, ruleKey, rulesIn, spellRule } from '../../policies/rules.ts';
+import { cellsOf, holdsRule, isAtOdds, partsIn, ruleKey, rulesIn, spellRule } from '../../policies/rules.ts';
 import type { Scope } from '../../policies/scope.ts';
 import { appliesTo, countriesOfRule, coversAll, goesByPlace, isInAudience } from '../../policies/scope.ts';
 import { phraseOf } from '../../policies/search/terms.ts';
 import { rowLabel } from '../../policies/sentences.ts';
 import type { Shelf } from '../../policies/shelf.ts';
 import type { Rule } from '../../policies/types.ts';
-import { statedIn } from '../../support/figures.ts';
 import { groupBy, unique, uniqueBy } from '../../support/lists.ts';
 import { clip, oneLine, whole, wordingKey } from '../../support/text.ts';
 import { shelfFor } from '../card.ts';
 import { FormErrors, Refusal } from '../errors.ts';
-import { measuresIn } from '../suggest.ts';
 import type { ReviewContext } from '../types.ts';
 
 export const ANSWER_LIMITS = { question: 300, answer: 1500, wordings: 10, replaces: 10 };
@@ -129,9 +127,9 @@ export function answerFrom(
   return text;
 }
 
-/** Every sentence and row of a document, as it is written. */
+/** Every sentence, row and cell of a document, as it is written. */
 export function rulesOfDocument(shelf: Shelf, id: string): Rule[] {
-  const rules = shelf.read(id).flatMap((passage) => (passage.document.approved ? [] : rulesIn(passage)));
+  const rules = shelf.read(id).flatMap((passage) => (passage.document.approved ? [] : partsIn(passage)));
   const copies = groupBy(rules, ruleKey);
   return rules.map((rule) => ({ ...rule, isRepeated: (copies.get(ruleKey(rule))?.length ?? 0) > 1 || undefined }));
 }
@@ -143,22 +141,21 @@ export const asTheyStand = (shelf: Shelf, rules: Rule[]): Rule[] =>
     return same.find((found) => ruleId(found) === ruleId(rule)) ?? (rule.isRepeated ? [] : same.slice(0, 1));
   });
 
-/** The sentences and rows that have these words in a row, whatever their case and punctuation. */
+/** The sentences and rows that have these words in a row, whatever their case and punctuation. Words that only one cell has mean that cell. */
 export function rulesWithWords(shelf: Shelf, words: string): Rule[] {
   const wanted = ` ${wordingKey(words)} `;
   const documents = wanted.trim() ? shelf.documentsWithPhrase(phraseOf(words)) : [];
   const rules = unique(documents.map(({ id }) => id)).flatMap((id) => rulesOfDocument(shelf, id));
-  return uniqueBy(
-    rules.filter(({ text }) => ` ${wordingKey(text)} `.includes(wanted)),
-    ruleId,
-  );
-}
-
-/** Whether a rule gives another figure than the answer does for the same kind of thing. */
-export function isAtOdds(rule: Rule, answer: string): boolean {
-  const units = measuresIn(answer).map(({ unit }) => unit);
-  const comparable = measuresIn(spellRule(rule)).filter(({ unit }) => units.includes(unit));
-  return comparable.length > 0 && !comparable.some(statedIn([answer]));
+  const hasWords = ({ text }: Rule) => ` ${wordingKey(text)} `.includes(wanted);
+  const found = uniqueBy(rules.filter(hasWords), ruleId);
+  const passedOver = found
+    .flatMap((rule) => {
+      const cells = cellsOf(rule);
+      if (cells.length < 2) return [];
+      return cells.filter(hasWords).length === 1 ? [rule] : cells;
+    })
+    .map(ruleId);
+  return found.filter((rule) => !passedOver.includes(ruleId(rule)));
 }
 
 /** What the form offers to replace: those that are ticked, searched for or cited, and then the closest found. */
@@ -173,13 +170,14 @@ export function rulesToOffer(
   const closeness = (rule: Rule) => likenessOf(about, spellRule(rule)) + Number(isAtOdds(rule, form.answer));
   const found = hits
     .flatMap(rulesIn)
+    .flatMap(cellsOf)
     .filter((rule) => closeness(rule) > 0)
     .sort((a, b) => closeness(b) - closeness(a));
   const searched = rulesWithWords(shelf, words);
   const offered = [
     ...form.replaces,
     ...searched,
-    ...asTheyStand(shelf, [...cited, ...found.slice(0, ANSWER_LIMITS.replaces)]),
+    ...asTheyStand(shelf, [...cited.flatMap(cellsOf), ...found.slice(0, ANSWER_LIMITS.replaces)]),
   ];
   return uniqueBy(offered, ruleId).slice(0, ANSWER_LIMITS.replaces);
 }

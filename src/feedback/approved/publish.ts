@@ -7,19 +7,19 @@ import { allCases, twinOf } from '../../evals/cases/suite.ts';
 import { matcherFor } from '../../evals/grading/match.ts';
 import type { AnswerText, ApprovedAnswer } from '../../policies/approved/answers.ts';
 import { approvedAnswer, saveApprovedAnswer } from '../../policies/approved/answers.ts';
-import { spellRule } from '../../policies/rules.ts';
-import { statedIn } from '../../support/figures.ts';
+import { isAtOdds, spellRule } from '../../policies/rules.ts';
+import { measuresIn, statedIn } from '../../support/figures.ts';
 import { unique } from '../../support/lists.ts';
 import { audit } from '../audit.ts';
+import { liftDoubtsMendedBy } from '../candidates.ts';
 import { shelfFor } from '../card.ts';
 import { storeCase } from '../cases.ts';
 import { Refusal } from '../errors.ts';
 import { withdrawRecall } from '../recalls/recalls.ts';
 import { answerRecallKey } from '../recalls/wrong-answers.ts';
-import { measuresIn } from '../suggest.ts';
 import type { ReviewContext, Reviewer } from '../types.ts';
-import { asTheyStand, isAtOdds, refuseRival } from './form.ts';
-import { answerFor, audiencesOfAnswer, passageSaying } from './status.ts';
+import { asTheyStand, refuseRival } from './form.ts';
+import { answerFor, audiencesOfAnswer, confirmedNow, passageSaying } from './status.ts';
 
 /** The case that holds the bot to an answer. It takes the place of any case that asks the same. */
 export function caseForAnswer(context: ReviewContext, text: AnswerText): Case {
@@ -75,7 +75,7 @@ export function publishAnswer(context: ReviewContext, text: AnswerText, actor: s
   const answer: ApprovedAnswer = {
     ...text,
     approvedOn: today(context),
-    confirmedAt: context.now(),
+    ...confirmedNow(context, text),
     retired: false,
     caseId: item.id,
     inDocuments: !text.replaces.length && passageSaying(context, text) ? 'yes' : 'no',
@@ -99,6 +99,7 @@ export function retireAnswer(context: ReviewContext, id: string, { id: actor, vi
     else retireCaseOf(context, answer);
     saveApprovedAnswer(db, { ...answer, retired: true });
     withdrawRecall(db, answerRecallKey(id));
+    liftDoubtsMendedBy(db, id);
     audit(context, actor, 'answer_retired', id);
   });
 }
@@ -115,7 +116,13 @@ export function restoreAnswer(context: ReviewContext, id: string, { id: actor, v
     refuseRival(context, answer);
     const item = caseForAnswer(context, answer);
     const inDocuments = answer.inDocuments === 'no' ? 'no' : 'yes';
-    saveApprovedAnswer(db, { ...answer, retired: false, confirmedAt: context.now(), caseId: item.id, inDocuments });
+    saveApprovedAnswer(db, {
+      ...answer,
+      ...confirmedNow(context, answer),
+      retired: false,
+      caseId: item.id,
+      inDocuments,
+    });
     saveCase(context, answer, item);
     audit(context, actor, 'answer_restored', id);
   });
@@ -126,7 +133,7 @@ export function confirmAnswer(context: ReviewContext, id: string, { id: actor, v
   context.db.writeDurably(() => {
     const answer = answerFor(context, id, viewer);
     const inDocuments = answer.inDocuments === 'no' ? 'no' : 'yes';
-    saveApprovedAnswer(context.db, { ...answer, confirmedAt: context.now(), inDocuments });
+    saveApprovedAnswer(context.db, { ...answer, ...confirmedNow(context, answer), inDocuments });
     audit(context, actor, 'answer_confirmed', id);
   });
 }

@@ -4,7 +4,8 @@ import type { Viewer } from '../../conversations/visibility.ts';
 import { mayView } from '../../conversations/visibility.ts';
 import type { AnswerText, ApprovedAnswer } from '../../policies/approved/answers.ts';
 import { approvedAnswers } from '../../policies/approved/answers.ts';
-import { padded } from '../../policies/search/coverage.ts';
+import { ruleKey, rulesIn, spellRule } from '../../policies/rules.ts';
+import { padded, presence, weightedShare } from '../../policies/search/coverage.ts';
 import { isFiller, isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
 import { excerptsOf } from '../../policies/sentences.ts';
 import type { Hit, Passage, Rule } from '../../policies/types.ts';
@@ -13,6 +14,7 @@ import { audiencesNow } from '../../runs/runs.ts';
 import type { Database } from '../../store/database.ts';
 import { DAY_MS } from '../../support/dates.ts';
 import { figuresIn, statedIn } from '../../support/figures.ts';
+import { fingerprint } from '../../support/ids.ts';
 import { groupBy, share } from '../../support/lists.ts';
 import { isNegative } from '../../support/text.ts';
 import { Refusal } from '../errors.ts';
@@ -20,6 +22,7 @@ import type { ReviewContext } from '../types.ts';
 
 const SIX_MONTHS_MS = 183 * DAY_MS;
 const PASSAGES_CHECKED = 5;
+const PASSAGES_FOLLOWED = 20;
 const MOST_OF_ITS_WORDS = 0.6;
 
 type Context = Pick<ReviewContext, 'db' | 'library' | 'now' | 'timeZone'>;
@@ -29,8 +32,8 @@ export type AnswerStatus = 'live' | 'overtaken' | 'expired' | 'retired';
 
 export interface ListedAnswer extends ApprovedAnswer {
   status: AnswerStatus;
-  /** Why a reviewer should look at it: see `overtaken`; a document now says the same; or it is six months old. */
-  needsLook?: 'overtaken' | 'in_documents' | 'old';
+  /** Why a reviewer should look at it: see `overtaken`; a document now says the same, or something else; or it is six months old. */
+  needsLook?: 'overtaken' | 'in_documents' | 'contested' | 'old';
 }
 
 export function statusOf(context: Context, { id, retired, expires }: ApprovedAnswer): AnswerStatus {
@@ -43,7 +46,9 @@ export function listedAnswer(context: Context, answer: ApprovedAnswer): ListedAn
   const status = statusOf(context, answer);
   if (status !== 'live') return { ...answer, status, needsLook: status === 'overtaken' ? status : undefined };
   const isOld = context.now() - answer.confirmedAt >= SIX_MONTHS_MS;
-  return { ...answer, status, needsLook: answer.inDocuments === 'newly' ? 'in_documents' : isOld ? 'old' : undefined };
+  if (answer.inDocuments === 'newly') return { ...answer, status, needsLook: 'in_documents' };
+  if (answer.isContested) return { ...answer, status, needsLook: 'contested' };
+  return { ...answer, status, needsLook: isOld ? 'old' : undefined };
 }
 
 export const audiencesOfAnswer = (db: Database, { audience, replaces }: AnswerText): Audiences =>
@@ -66,10 +71,39 @@ export function answerFor(context: Context, id: string, viewer: Viewer): ListedA
   return answer;
 }
 
+const shelfOfReaders = (context: Context, answer: AnswerText) =>
+  context.library.shelf({ audiences: audiencesOfAnswer(context.db, answer).flat() }, today(context));
+
+/** The sentences and rows that its readers could be given for its question, whatever they say. */
+export function rulesOnQuestion(context: Context, answer: AnswerText): Rule[] {
+  const shelf = shelfOfReaders(context, answer);
+  const { hits, concepts } = shelf.search([{ text: answer.question, weight: 1 }], answer, PASSAGES_FOLLOWED);
+  const holdsQuestion = (rule: Rule) => {
+    const terms = padded(`${rule.title} ${rule.section} ${spellRule(rule)}`);
+    return weightedShare(concepts, (concept) => presence(concept, terms)) >= MOST_OF_ITS_WORDS;
+  };
+  return hits.flatMap((hit) => (hit.document.approved ? [] : rulesIn(hit).filter(holdsQuestion)));
+}
+
+/** Only for an answer that replaces nothing: any other is tied to its document by the text that it replaces. */
+export const newRulesOn = (context: Context, answer: ApprovedAnswer): Rule[] =>
+  answer.replaces.length
+    ? []
+    : rulesOnQuestion(context, answer).filter((rule) => !answer.knownRules.includes(wordsId(rule)));
+
+/** The same wherever the words move to. */
+const wordsId = (rule: Rule) => fingerprint(ruleKey(rule));
+
+/** What is stored when a reviewer says that an answer holds, with the documents as they are. */
+export const confirmedNow = (context: Context, answer: AnswerText) => ({
+  confirmedAt: context.now(),
+  knownRules: answer.replaces.length ? [] : rulesOnQuestion(context, answer).map(wordsId),
+  isContested: undefined,
+});
+
 /** A passage of a document, open to the answer's readers, that has all of its figures and most of its words. */
 export function passageSaying(context: Context, answer: AnswerText): Passage | undefined {
-  const audiences = audiencesOfAnswer(context.db, answer).flat();
-  const shelf = context.library.shelf({ audiences }, today(context));
+  const shelf = shelfOfReaders(context, answer);
   const figures = figuresIn(answer.answer, { bareWords: false });
   const terms = wordsOf(answer.answer)
     .filter((word) => !isStopWord(word) && !isFiller(word))

@@ -7,11 +7,12 @@ import { citedDocuments, dropUntoldRules, renameRule, rulesCitedFrom } from '../
 import type { ApprovedAnswer } from '../../policies/approved/answers.ts';
 import { approvedAnswer, isApprovedId } from '../../policies/approved/answers.ts';
 import type { RuleToday } from '../../policies/library.ts';
-import { ruleKey, rulesIn, sectionKey, spellRule } from '../../policies/rules.ts';
+import { partsIn, ruleKey, rulesIn, sectionKey, spellRule } from '../../policies/rules.ts';
+import { excerptsOf } from '../../policies/sentences.ts';
 import type { Passage, Rule } from '../../policies/types.ts';
 import { ANYONE } from '../../policies/types.ts';
 import { fingerprint } from '../../support/ids.ts';
-import { unique } from '../../support/lists.ts';
+import { groupBy, unique } from '../../support/lists.ts';
 import { passageSaying, statusOf } from '../approved/status.ts';
 import type { ReviewContext } from '../types.ts';
 import { differsInMeaning } from './meaning.ts';
@@ -25,14 +26,14 @@ type Tracker = (rule: Rule) => RuleToday;
 /** What has become of a rule that someone was told. */
 type Fate = { is: 'standing'; now?: Successor } | { is: 'rewritten'; now: Successor } | { is: 'dropped' | 'withdrawn' };
 
-const isChangeKey = (key: string) => /^(rule|document) /.test(key);
+const isChangeKey = (key: string) => /^(rule|section|document) /.test(key);
 
 function fateInDocument(track: Tracker, { rule, passage: around }: Pick<CitedRule, 'rule' | 'passage'>): Fate {
   const { passages, holders, withheld, hasEnded } = track(rule);
   const isOwnSection = ({ section }: Passage) => sectionKey(section) === sectionKey(rule.section);
   const standing = (passage: Passage): Fate => ({
     is: 'standing',
-    now: { passage, rule: rulesIn(passage).find((found) => ruleKey(found) === ruleKey(rule)) ?? rule },
+    now: { passage, rule: partsIn(passage).find((found) => ruleKey(found) === ruleKey(rule)) ?? rule },
   });
   const inPlace = holders.find(isOwnSection);
   if (inPlace) return standing(inPlace);
@@ -76,6 +77,18 @@ function termsFor(cited: CitedRule[], now?: Successor): RecallTerms {
   };
 }
 
+/** For sentences that have gone from one section with none like them in their place: what is new there, if anything. */
+function newTextAround(track: Tracker, gone: CitedRule[]): Successor | undefined {
+  const [{ rule }] = gone as [CitedRule];
+  const old = gone.flatMap(({ passage }) => excerptsOf(passage).map(ruleKey));
+  const [passage, ...more] = track(rule).passages.filter(
+    ({ section }) => sectionKey(section) === sectionKey(rule.section),
+  );
+  const added =
+    passage && !more.length ? rulesIn(passage).filter((one) => !one.header && !old.includes(ruleKey(one))) : [];
+  return passage && added[0] && { passage, rule: { ...added[0], text: added.map(({ text }) => text).join(' ') } };
+}
+
 /** A table that only gains a column still says all that its rows said. */
 const keepsItsCells = (before: Rule, after: Rule) =>
   !!before.header &&
@@ -88,6 +101,7 @@ async function followDocument(bot: Bot, context: ReviewContext, track: Tracker, 
   const { db } = context;
   const offers = new Map<string, RecallTerms>();
   const withdrawn: CitedRule[] = [];
+  const dropped: CitedRule[] = [];
   for (const cited of rulesCitedFrom(db, doc)) {
     const fate = isApprovedId(doc) ? fateOfAnswer(context, track, cited) : fateInDocument(track, cited);
     const now = 'now' in fate ? fate.now : undefined;
@@ -97,9 +111,14 @@ async function followDocument(bot: Bot, context: ReviewContext, track: Tracker, 
       !keepsItsCells(cited.rule, fate.now.rule) &&
       (!!openRecall(db, key) || (await differsInMeaning(bot, spellRule(cited.rule), spellRule(fate.now.rule))));
     if (fate.is === 'withdrawn') withdrawn.push(cited);
-    else if (hasChanged || fate.is === 'dropped') offers.set(key, termsFor([cited], now));
+    else if (fate.is === 'dropped') dropped.push(cited);
+    else if (hasChanged) offers.set(key, termsFor([cited], now));
     else if (now && ruleId(now.rule) !== ruleId(cited.rule))
       db.write(() => renameRule(db, cited.id, now.rule, now.passage.text));
+  }
+  for (const [section, some] of groupBy(dropped, ({ rule }) => sectionKey(rule.section))) {
+    const now = newTextAround(track, some);
+    offers.set(`section ${doc} ${fingerprint(section + (now?.rule.text ?? ''))}`, termsFor(some, now));
   }
   if (withdrawn.length) offers.set(`document ${doc}`, termsFor(withdrawn));
   for (const [key, terms] of offers) {

@@ -26,8 +26,13 @@ const DECIDING_WORDS = [
 const LIMIT = /\b(no|not) (later|earlier|more|less|fewer|longer) than\b|\b(can ?not|not) exceed\b/gi;
 const CONDITION = /\b(if|unless|except|provided|apart from|other than|excluding|as long as|so long as|subject to)\b/i;
 const EXCEPTION = /\b(unless|except|apart from|other than|excluding)\b/i;
-const PERMISSION = /\b(may|can|encouraged|recommended)\b/i;
-const DUTY = /\b(must|required|mandatory|have to|has to)\b/i;
+const OPPOSITES = [
+  [/\b(may|can|encouraged|recommended)\b/i, /\b(must|required|mandatory|have to|has to)\b/i],
+  [/\b(before|prior|preceding|previous|in advance|ahead)\b/i, /\b(after|afterwards|following|next|subsequent)\b/i],
+  [/\b(at least|minimum|or more)\b/i, /\b(at most|maximum|up to|or less|or fewer)\b/i],
+  [/\binclud(es?|ed|ing)\b/i, /\bexclud(es?|ed|ing)\b/i],
+  [/\bfirst\b/i, /\blast\b/i],
+] as const;
 const JOINING_WORDS = ['and', 'or', 'if', 'provided', 'when', 'with', 'including', 'after', 'before'];
 
 const figuresOf = (text: string) =>
@@ -52,12 +57,12 @@ const joinsIn = (text: string) => wordsOf(text).filter((word) => JOINING_WORDS.i
 const addsTo = (shorter: string, longer: string) =>
   !onlyIn(shorter, longer).length && onlyIn(longer, shorter).length > 0 && joinsIn(longer) > joinsIn(shorter);
 
-const isDutyNow = (was: string, is: string) =>
-  PERMISSION.test(was) && !DUTY.test(was) && DUTY.test(is) && !PERMISSION.test(is);
+const isReversed = (was: string, is: string) =>
+  OPPOSITES.some(([one, other]) => one.test(was) && !other.test(was) && other.test(is) && !one.test(is));
 
 /** What one text has, of the things that change a rule, and the other lacks. */
 const hasMore = (text: string, other: string) =>
-  addsTo(other, text) || isDutyNow(other, text) || (EXCEPTION.test(text) && !CONDITION.test(other));
+  addsTo(other, text) || isReversed(other, text) || (EXCEPTION.test(text) && !CONDITION.test(other));
 
 export function differsByRules(before: string, after: string): boolean {
   if (figuresOf(before) !== figuresOf(after)) return true;

@@ -28,7 +28,13 @@ const termsSchema = z.object({
   before: names,
   /** Absent when nothing has taken its place. */
   after: z
-    .object({ rule: ruleSchema, passage: z.string(), url: z.string().optional(), approvedOn: z.string().optional() })
+    .object({
+      rule: ruleSchema,
+      passage: z.string(),
+      url: z.string().optional(),
+      approvedOn: z.string().optional(),
+      expires: z.string().optional(),
+    })
     .optional(),
   documents: names,
 });
@@ -153,7 +159,7 @@ export function dismissRecall(context: ReviewContext, id: number, reviewer: Revi
 
 /** From now on this run counts as having given the new rule, so that its asker hears if that changes too. */
 export function noteRetold(db: Database, runId: string, { after }: Pick<RecallTerms, 'after'>): void {
-  if (after?.rule.doc) noteToldAlso(db, noteRule(db, after.rule, after.passage), runId);
+  if (after?.rule.doc) noteToldAlso(db, noteRule(db, after.rule, after.passage), [runId]);
 }
 
 /**
@@ -175,4 +181,5 @@ export const afterOf = (passage: Passage, rule: Rule): RecallTerms['after'] => (
   passage: passage.text,
   url: passage.document.url,
   approvedOn: passage.document.approved?.on,
+  expires: passage.document.expires,
 });

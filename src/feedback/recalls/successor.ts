@@ -1,8 +1,7 @@
 import { ruleKey, rulesIn, sectionKey } from '../../policies/rules.ts';
-import { isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
+import { wordOverlap } from '../../policies/search/coverage.ts';
 import { excerptsOf, rowLabel } from '../../policies/sentences.ts';
 import type { Passage, Rule } from '../../policies/types.ts';
-import { memoize } from '../../support/lists.ts';
 
 const ALIKE = { inSection: 0.3, elsewhere: 0.55 };
 const SAME_PLACE = 0.5;
@@ -10,21 +9,6 @@ const SAME_PLACE = 0.5;
 export interface Successor {
   rule: Rule;
   passage: Passage;
-}
-
-const termsOf = memoize(
-  5000,
-  (text) =>
-    new Set(
-      wordsOf(text)
-        .filter((word) => !isStopWord(word))
-        .map(termOf),
-    ),
-);
-
-function overlapOf(a: string, b: string): number {
-  const [ours, theirs] = [termsOf(a), termsOf(b)];
-  return (2 * [...ours].filter((term) => theirs.has(term)).length) / (ours.size + theirs.size || 1);
 }
 
 /** The sentence, pair of sentences or row that has taken a rule's place, if one has. `around` is its old passage. */
@@ -51,7 +35,7 @@ export function successorOf(rule: Rule, around: string, passages: Passage[]): Su
       const isInItsPlace =
         !!inSection(start) && keyAt(start - 1) === old[place - 1] && keyAt(start + length) === old[place + 1];
       const hasItsLabel = !!rule.header && !!inSection(start) && rowLabel(first.rule) === rowLabel(rule);
-      const score = overlapOf(rule.text, text) + SAME_PLACE * Number(hasItsLabel || (isInItsPlace && !rule.header));
+      const score = wordOverlap(rule.text, text) + SAME_PLACE * Number(hasItsLabel || (isInItsPlace && !rule.header));
       const isAlike = score >= (inSection(start) && !rule.header ? ALIKE.inSection : ALIKE.elsewhere);
       return isAlike ? [{ passage: first.passage, rule: { ...first.rule, text }, score }] : [];
     }),

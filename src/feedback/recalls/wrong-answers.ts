@@ -4,20 +4,21 @@ import { exchangeOf } from '../../conversations/threads.ts';
 import { citedRuleId, noteRule, noteToldAlso, questionsThatCited, settleTold } from '../../conversations/told.ts';
 import type { PublishedAnswer } from '../../policies/approved/answers.ts';
 import { approvedAnswer } from '../../policies/approved/answers.ts';
-import { ruleKey, rulesIn, spellRule } from '../../policies/rules.ts';
+import { partsOf, ruleKey, rulesIn, spellRule } from '../../policies/rules.ts';
 import { appliesTo } from '../../policies/scope.ts';
 import type { Rule } from '../../policies/types.ts';
-import { unansweredQuestions } from '../../runs/queries.ts';
+import { unansweredLike } from '../../runs/queries.ts';
 import type { FullRun } from '../../runs/run.ts';
 import type { Database } from '../../store/database.ts';
-import { unique, uniqueBy } from '../../support/lists.ts';
-import { wordingKey } from '../../support/text.ts';
+import { groupBy, unique } from '../../support/lists.ts';
 import { profileAsSubject } from '../../understanding/reading.ts';
 import type { Candidate, DraftCase, ReviewContext } from '../types.ts';
 import type { RecallTerms } from './recalls.ts';
-import { noteRetold, offerRecall } from './recalls.ts';
+import { audiencesOfRecall, noteRetold, offerRecall } from './recalls.ts';
 
 // Recalls that follow from a reviewer's fix. `changes.ts` has those that follow from a change in a document.
+
+const WORDINGS_COMPARED = 10;
 
 export const answerRecallKey = (id: string): string => `answer ${id}`;
 export const caseRecallKey = (candidateId: number): string => `case ${candidateId}`;
@@ -26,20 +27,23 @@ export const caseRecallKey = (candidateId: number): string => `case ${candidateI
 const wrongAnswerRule = (key: string): Rule => ({ doc: '', title: '', section: key, text: '' });
 
 /** The runs that gave the same answer as a flagged one, to a question like it. */
-function runsAlike(db: Database, { text }: FullRun): string[] {
-  const cited = mainRulesOf(text.answer).flatMap((key) => citedRuleId(db, key) ?? []);
-  const alike = text.answer.citations.length
-    ? cited
-        .flatMap((id) => questionsThatCited(db, id))
-        .filter(({ question }) => isLikeQuestion(question, text.question))
-    : unansweredQuestions(db).filter(({ question }) => isSameQuestion(question, text.question));
-  return unique(alike.map(({ id }) => id));
+function runsAlike(db: Database, flagged: FullRun[]): string[] {
+  const alikeAmong = (asked: { id: string; question: string }[], some: FullRun[], isAlike: typeof isLikeQuestion) => {
+    const wordings = unique(some.map(({ text }) => text.question)).slice(0, WORDINGS_COMPARED);
+    return asked.filter(({ question }) => wordings.some((wording) => isAlike(question, wording))).map(({ id }) => id);
+  };
+  const byAnswer = groupBy(flagged, ({ text }) => String(mainRulesOf(text.answer)));
+  return [...byAnswer].flatMap(([rules, some]) => {
+    const ids = some.map(({ id }) => id);
+    if (!rules) return alikeAmong(unansweredLike(db, ids), some, isSameQuestion);
+    const cited = rules.split(',').flatMap((key) => citedRuleId(db, key) ?? []);
+    return alikeAmong(questionsThatCited(db, cited), some, isLikeQuestion);
+  });
 }
 
 function markWrongAnswers(db: Database, key: string, flagged: FullRun[]): void {
-  const distinct = uniqueBy(flagged, ({ text }) => wordingKey(text.question) + mainRulesOf(text.answer));
-  for (const runId of unique(distinct.flatMap((run) => runsAlike(db, run))))
-    noteToldAlso(db, noteRule(db, wrongAnswerRule(key)), runId);
+  const runIds = runsAlike(db, flagged);
+  if (runIds.length) noteToldAlso(db, noteRule(db, wrongAnswerRule(key)), runIds);
 }
 
 const markedUnder = (db: Database, key: string) => [citedRuleId(db, ruleId(wrongAnswerRule(key))) ?? []].flat();
@@ -50,7 +54,7 @@ export function termsForAnswer(context: ReviewContext, answer: PublishedAnswer):
   const moved = answer.replaces.flatMap((rule) =>
     track(rule)
       .holders.flatMap(rulesIn)
-      .filter((found) => ruleKey(found) === ruleKey(rule)),
+      .filter((found) => partsOf(found).some((part) => ruleKey(part) === ruleKey(rule))),
   );
   const replaced = [...answer.replaces, ...moved].flatMap((rule) => citedRuleId(db, ruleId(rule)) ?? []);
   const rule = { doc: answer.id, title: answer.question, section: answer.question, text: answer.answer };
@@ -59,7 +63,7 @@ export function termsForAnswer(context: ReviewContext, answer: PublishedAnswer):
     ruleIds: unique([...replaced, ...markedUnder(db, answerRecallKey(answer.id))]),
     scope: answer,
     before: answer.replaces.map(spellRule),
-    after: { rule, passage: answer.answer, approvedOn: answer.approvedOn },
+    after: { rule, passage: answer.answer, approvedOn: answer.approvedOn, expires: answer.expires },
     documents: unique([answer.id, ...answer.replaces.map(({ doc }) => doc)]),
   };
 }
@@ -92,7 +96,11 @@ export function recallWrongAnswers(context: ReviewContext, candidate: Candidate,
   const blamed = (answer?.replaces ?? []).map(ruleId);
   const isExplained = ({ text }: FullRun) =>
     text.answer.citations.some(
-      (citation) => citation.doc === answer?.id || rulesCitedBy(citation).some((rule) => blamed.includes(ruleId(rule))),
+      (citation) =>
+        citation.doc === answer?.id ||
+        rulesCitedBy(citation)
+          .flatMap(partsOf)
+          .some((rule) => blamed.includes(ruleId(rule))),
     );
   markWrongAnswers(
     db,
@@ -101,11 +109,11 @@ export function recallWrongAnswers(context: ReviewContext, candidate: Candidate,
   );
 
   const terms = answer ? termsForAnswer(context, answer) : termsForCase(context, candidate);
-  for (const { id, text } of flagged) {
-    const asker = exchangeOf(db, id)?.asker;
-    if (!asker || !appliesTo(profileAsSubject(text.profile), terms.scope)) continue;
-    settleTold(db, terms, asker);
-    noteRetold(db, id, terms);
-  }
+  // A thread's correction leaves out what is restricted, so those who may read that still have it to hear.
+  const isOpen = !audiencesOfRecall(db, terms).length;
+  const corrected = flagged.filter(({ text }) => isOpen && appliesTo(profileAsSubject(text.profile), terms.scope));
+  const askers = corrected.flatMap(({ id }) => exchangeOf(db, id)?.asker ?? []);
+  settleTold(db, terms, askers);
+  for (const { id } of corrected) noteRetold(db, id, terms);
   offerRecall(context, key, terms);
 }

@@ -21,7 +21,11 @@ export const answerTextSchema = z.object({
   replaces: z.array(ruleSchema),
 });
 
-export const publishedAnswerSchema = answerTextSchema.extend({ approvedOn: z.iso.date() });
+export const publishedAnswerSchema = answerTextSchema.extend({
+  approvedOn: z.iso.date(),
+  /** A document has new words on its question, which no reviewer has looked at yet. */
+  isContested: z.boolean().optional(),
+});
 
 const approvedAnswerSchema = publishedAnswerSchema.extend({
   retired: z.boolean(),
@@ -31,6 +35,8 @@ const approvedAnswerSchema = publishedAnswerSchema.extend({
   /** Whether a document says the same. `newly` is since it was last confirmed. */
   inDocuments: z.enum(['no', 'newly', 'yes']),
   isOwnerAsked: z.boolean(),
+  /** The ids of the documents' rules on its question, when it was last confirmed. */
+  knownRules: names,
 });
 
 export type AnswerText = z.output<typeof answerTextSchema>;

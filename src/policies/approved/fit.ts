@@ -2,18 +2,23 @@
 
 import { sum } from '../../support/lists.ts';
 import { countriesIn } from '../places.ts';
-import { spellRule } from '../rules.ts';
+import { cellsOf, ruleKey, rulesIn, spellRule } from '../rules.ts';
+import { appliesTo } from '../scope.ts';
 import { importance, padded, presence, weightedShare } from '../search/coverage.ts';
 import { type Concept, conceptsIn, type Vocabulary } from '../search/query.ts';
 import { phraseOf } from '../search/terms.ts';
-import { excerptsOf, rowLabel } from '../sentences.ts';
-import type { Hit } from '../types.ts';
-import type { Amendment } from './amendments.ts';
+import { rowLabel } from '../sentences.ts';
+import type { Hit, Rule, Subject } from '../types.ts';
+import { type Amendment, rulesReplacedIn } from './amendments.ts';
 
 /** From here an answer is quoted, above whatever the documents have. */
 export const GOOD_FIT = 0.33;
-/** From here it is quoted alone. */
-export const SURE_FIT = 0.6;
+const SURE_FIT = 0.6;
+/** A word of this importance that only one of two questions has may be what sets them apart. */
+const TELLING_WORD = 0.6;
+
+/** `fit` is from 0 to 1. An answer that `isSure` is quoted alone, and given unasked. */
+export const NO_FIT = { fit: 0, isSure: false };
 
 /** A logistic regression on the tuning files in `bench/data/`. */
 const WEIGHTS = { base: -2.6, rank: 2.9, held: 4.6, echoed: 3.4, rival: -5.1, missing: -4.5 };
@@ -29,6 +34,7 @@ const aboutWhat = (concepts: Concept[]) => concepts.filter(({ said }) => !ASKS_H
 
 export interface Asked {
   text: string;
+  subject: Subject;
   concepts: Concept[];
   vocabulary: Vocabulary;
   /** What search found in the documents, best first. */
@@ -68,54 +74,69 @@ function closeness(concept: Concept, others: Concept[]): number {
   return Math.max(asPhrase >= CLOSE_IN_MEANING ? asPhrase : 0, ...others.map((other) => likeness(concept, other)));
 }
 
-/** The most of the question that one sentence holds, outside the passages that the answer amends. */
-function rivalShare({ targets }: Amendment, concepts: Concept[], written: Hit[]): number {
-  const amended = targets.flatMap(({ holders }) => holders.map(({ id }) => id));
-  const others = written.slice(0, RIVAL_HITS).filter(({ id }) => !amended.includes(id));
-  const shares = others.flatMap(({ document, section, text }) =>
-    excerptsOf(text)
-      .map((excerpt) => padded(`${document.title} ${section}`) + padded(`${excerpt.header ?? ''} ${excerpt.text}`))
-      .map((terms) => weightedShare(concepts, (concept) => presence(concept, terms))),
-  );
+const shareIn = (concepts: Concept[], terms: string) => weightedShare(concepts, (concept) => presence(concept, terms));
+
+/** The most of the question that one other sentence or cell holds. The heading of a passage that it amends is the answer's too. */
+function rivalShare(amendment: Amendment, concepts: Concept[], written: Hit[]): number {
+  const shares = written.slice(0, RIVAL_HITS).flatMap((hit) => {
+    const replaced = rulesReplacedIn(hit, amendment).map(ruleKey);
+    const heading = replaced.length ? '' : padded(`${hit.document.title} ${hit.section}`);
+    const isLeft = (rule: Rule) => !replaced.includes(ruleKey(rule));
+    const others = rulesIn(hit).filter(isLeft).flatMap(cellsOf).filter(isLeft);
+    return others.map(({ header = '', text }) => shareIn(concepts, heading + padded(`${header} ${text}`)));
+  });
   return Math.max(0, ...shares);
 }
 
 /** The hotel limit for London is no answer about Berlin, however alike the rest is. */
-function isForElsewhere(amendment: Amendment, { text }: Asked): boolean {
-  const places = countriesIn(
-    [...questionsOf(amendment), ...amendment.targets.map(({ rule }) => rowLabel(rule))].join('; '),
-  );
+function isForElsewhere(amendment: Amendment, { text, subject }: Asked): boolean {
+  const { targets, passage } = amendment;
+  const labels = targets.map(({ rule }) => rowLabel(rule));
+  const named = countriesIn([...questionsOf(amendment), ...labels].join('; '));
+  // Someone known to be in Germany may be asking about a trip.
+  const places = subject.countries.length ? named : [...named, ...passage.document.countries];
   const asked = countriesIn(text);
-  const answered = [...places, ...countriesIn(amendment.passage.text), ...amendment.passage.document.countries];
+  const answered = [...places, ...countriesIn(passage.text), ...passage.document.countries];
   return places.length > 0 && asked.length > 0 && !asked.some((country) => answered.includes(country));
 }
 
-/** From 0 to 1. `score` is the better of its own in search and that of the text which it replaces. */
-export function fitOf(amendment: Amendment, asked: Asked, score: number): number {
-  if (isForElsewhere(amendment, asked)) return 0;
-  const { vocabulary, written } = asked;
+const questionWordOf = (text: string) => /^\W*(who|where|why)\b/i.exec(text)?.[1]?.toLowerCase();
+
+const worstGap = (concepts: Concept[], isHeld: (concept: Concept) => number) =>
+  Math.max(0, ...concepts.map((concept) => importance(concept) * (1 - isHeld(concept))));
+
+/** `score` is the better of its own in search and that of the text which it replaces. */
+export function fitOf(amendment: Amendment, asked: Asked, score: number): typeof NO_FIT {
+  if (isForElsewhere(amendment, asked)) return NO_FIT;
+  const { vocabulary } = asked;
+  // The rule for other people is a variant of the answer, and no rival to it.
+  const written = asked.written.filter(({ document }) => appliesTo(amendment.passage.document, document));
   const concepts = aboutWhat(asked.concepts);
   const terms = termsOf(amendment);
   const rival = rivalShare(amendment, concepts, written);
-  const rank = Math.min(HIGHEST_RANK, score / (written[0]?.score ?? 1));
+  const best = written.find(({ section, text }) => shareIn(concepts, padded(`${section} ${text}`)));
+  const rank = Math.min(HIGHEST_RANK, score / (best?.score ?? 1));
 
   const fits = questionsOf(amendment).map((text) => {
-    if (phraseOf(text) === phraseOf(asked.text)) return 1;
+    if (phraseOf(text) === phraseOf(asked.text)) return { fit: 1, isSure: true };
     const approved = aboutWhat(conceptsIn([{ text, weight: 1 }], vocabulary));
     const isHeld = (concept: Concept) => Math.max(presence(concept, terms), closeness(concept, approved));
-    const held = weightedShare(concepts, isHeld);
-    const echoed = weightedShare(approved, (concept) => closeness(concept, concepts));
-    // One word that the answer lacks changes a short question more than a long story.
-    const worstGap = Math.max(0, ...concepts.map((concept) => importance(concept) * (1 - isHeld(concept))));
-    const missing = worstGap / (1 + sum(concepts.map(importance)));
+    const isEchoed = (concept: Concept) => closeness(concept, concepts);
+    const gap = worstGap(concepts, isHeld);
     const odds =
       WEIGHTS.base +
       WEIGHTS.rank * rank +
-      WEIGHTS.held * held +
-      WEIGHTS.echoed * echoed +
+      WEIGHTS.held * weightedShare(concepts, isHeld) +
+      WEIGHTS.echoed * weightedShare(approved, isEchoed) +
       WEIGHTS.rival * rival +
-      WEIGHTS.missing * missing;
-    return 1 / (1 + Math.exp(-odds));
+      // One word that the answer lacks changes a short question more than a long story.
+      (WEIGHTS.missing * gap) / (1 + sum(concepts.map(importance)));
+    const fit = 1 / (1 + Math.exp(-odds));
+    const asksAlike = [undefined, questionWordOf(text)].includes(questionWordOf(asked.text));
+    const mainWord = approved.toSorted((a, b) => importance(b) - importance(a)).slice(0, 1);
+    const isSure = fit >= SURE_FIT && asksAlike && gap < TELLING_WORD && worstGap(mainWord, isEchoed) < TELLING_WORD;
+    return { fit, isSure };
   });
-  return Math.max(...fits);
+  const isSure = fits.some((one) => one.isSure) && !amendment.passage.document.approved?.isContested;
+  return { fit: Math.max(...fits.map(({ fit }) => fit)), isSure };
 }

@@ -2,10 +2,10 @@ import { withoutRules } from '../rules.ts';
 import { appliesTo, coversAll } from '../scope.ts';
 import type { Snapshot } from '../snapshot.ts';
 import type { ParsedFile } from '../sources/source.ts';
-import type { Access, Hit, Passage, PolicyDocument, Rule, Subject } from '../types.ts';
+import type { Access, Hit, Passage, PolicyDocument, Subject } from '../types.ts';
 import type { Amendment } from './amendments.ts';
-import { amendmentOf, changedRules, displaces, mayReadAmendment } from './amendments.ts';
-import { type Asked, fitOf, GOOD_FIT, overlapOf } from './fit.ts';
+import { amendmentOf, changedRules, displaces, mayReadAmendment, rulesReplacedIn } from './amendments.ts';
+import { type Asked, fitOf, GOOD_FIT, NO_FIT, overlapOf } from './fit.ts';
 
 /** No indexed passage has it. */
 const TRIED_PASSAGE_ID = 0;
@@ -64,10 +64,10 @@ export class ApprovedShelf {
   }
 
   /** An answer ranks at least where the text that it replaces would, and first if it fits the question. */
-  amend(hits: Hit[], subject: Subject, question: Omit<Asked, 'written'>): Hit[] {
+  amend(hits: Hit[], subject: Subject, question: Omit<Asked, 'written' | 'subject'>): Hit[] {
     if (!this.#readable.length) return hits;
     const written = hits.filter(({ document }) => !document.approved).sort((a, b) => b.score - a.score);
-    const asked = { ...question, written };
+    const asked = { ...question, subject, written };
     const best = Math.max(0, ...hits.map(({ score }) => score)) || 1;
     const candidates = this.#liveFor(subject)
       .map((amendment) => ({ amendment, overlap: overlapOf(amendment, asked) }))
@@ -77,18 +77,15 @@ export class ApprovedShelf {
       const { passage } = amendment;
       const found = hits.filter((hit) => hit.id === passage.id || rulesReplacedIn(hit, amendment).length);
       const searchScore = Math.max(0, ...found.map(({ score }) => score));
-      const fit = overlap && place < ANSWERS_WEIGHED ? fitOf(amendment, asked, searchScore) : 0;
+      const { fit, isSure } = overlap && place < ANSWERS_WEIGHED ? fitOf(amendment, asked, searchScore) : NO_FIT;
       const { countries, workerTypes } = passage.document;
       const isOwn = countries.length + workerTypes.length > 0 && coversAll(passage.document, subject);
       const score =
         fit >= GOOD_FIT
           ? best + fit + Number(isOwn) * OWN_ANSWER_LEAD
           : Math.max(searchScore, fit >= FAINT_FIT ? best * FAINT_FIT_SHARE : 0);
-      return score ? [{ ...passage, score, fit }] : [];
+      return score ? [{ ...passage, score, fit, isSure }] : [];
     });
     return [...answers, ...written.flatMap((hit) => this.#whatIsLeft(hit, subject))];
   }
 }
-
-const rulesReplacedIn = (passage: Passage, { targets }: Amendment): Rule[] =>
-  targets.filter(({ holders }) => holders.some(({ id }) => id === passage.id)).map(({ rule }) => rule);

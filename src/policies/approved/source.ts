@@ -6,9 +6,17 @@ import { publishedAnswerSchema } from './answers.ts';
 
 /** An approved answer as a document of one passage. Its words are never parsed, so none can be taken for metadata. */
 export function asDocument(answer: PublishedAnswer): ParsedFile {
-  const { answer: text, question, wordings, approvedOn, replaces, ...scope } = publishedAnswerSchema.parse(answer);
-  const hash = fingerprint(JSON.stringify([question, wordings, text, scope, replaces]));
-  const approved = { on: approvedOn, wordings, replaces };
+  const {
+    answer: text,
+    question,
+    wordings,
+    approvedOn,
+    replaces,
+    isContested,
+    ...scope
+  } = publishedAnswerSchema.parse(answer);
+  const hash = fingerprint(JSON.stringify([question, wordings, text, scope, replaces, isContested]));
+  const approved = { on: approvedOn, wordings, replaces, isContested };
   return {
     document: { ...scope, path: scope.id, title: question, supersedes: [], hash, content: hash, approved },
     passages: [{ section: question, text, links: [] }],

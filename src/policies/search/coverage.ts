@@ -1,6 +1,6 @@
 import { memoize, sum } from '../../support/lists.ts';
 import type { Concept } from './query.ts';
-import { phraseOf } from './terms.ts';
+import { isStopWord, phraseOf, termOf, wordsOf } from './terms.ts';
 
 const CLOSE_SYNONYM = 0.75;
 /** A word that the handbook never uses counts against every passage, and more so if it is a workplace term. */
@@ -25,3 +25,19 @@ export function presence({ wordings, partOf }: Concept, terms: string): number {
 /** The mean of something over a question's concepts, in which the rarer count for more. */
 export const weightedShare = (concepts: Concept[], weigh: (concept: Concept) => number): number =>
   sum(concepts.map((concept) => importance(concept) * weigh(concept))) / (sum(concepts.map(importance)) || 1);
+
+const termsOf = memoize(
+  5000,
+  (text) =>
+    new Set(
+      wordsOf(text)
+        .filter((word) => !isStopWord(word))
+        .map(termOf),
+    ),
+);
+
+/** From 0 to 1: how many of their words two texts have in common. */
+export function wordOverlap(a: string, b: string): number {
+  const [ours, theirs] = [termsOf(a), termsOf(b)];
+  return (2 * [...ours].filter((term) => theirs.has(term)).length) / (ours.size + theirs.size || 1);
+}

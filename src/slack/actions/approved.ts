@@ -1,19 +1,26 @@
 import { usesModel } from '../../agent/agents.ts';
 import { messagesOf, replyById } from '../../conversations/requests.ts';
-import { EVERYONE } from '../../conversations/visibility.ts';
-import { draftOfAnswer, formForRun, formOfAnswer, tryAnswer } from '../../feedback/approved/drafts.ts';
+import { EVERYONE, mayView } from '../../conversations/visibility.ts';
+import {
+  audienceFor,
+  draftOfAnswer,
+  formForRun,
+  formOfAnswer,
+  tryAnswer,
+  withoutAddress,
+} from '../../feedback/approved/drafts.ts';
 import { blankAnswerForm, rulesWithWords } from '../../feedback/approved/form.ts';
 import { confirmAnswer, restoreAnswer, retireAnswer } from '../../feedback/approved/publish.ts';
-import { answerFor } from '../../feedback/approved/status.ts';
+import { answerFor, audiencesOfAnswer, newRulesOn } from '../../feedback/approved/status.ts';
 import { shelfFor, visibleRuns } from '../../feedback/card.ts';
-import { FormErrors } from '../../feedback/errors.ts';
+import { FormErrors, Refusal } from '../../feedback/errors.ts';
 import { changesUnder } from '../../feedback/recalls/changes.ts';
 import { dismissRecall, recallFor, sendRecall } from '../../feedback/recalls/recalls.ts';
 import { propose, writeFix } from '../../feedback/review.ts';
 import { inGeneralTerms } from '../../feedback/suggest.ts';
 import { indexApproved } from '../../policies/indexing/watch.ts';
 import { isSameWording } from '../../privacy/edits.ts';
-import { loadRun, questionOf } from '../../runs/runs.ts';
+import { audiencesNow, loadRun, questionOf } from '../../runs/runs.ts';
 import { fingerprint } from '../../support/ids.ts';
 import { errorFields } from '../../support/log.ts';
 import { count } from '../../support/text.ts';
@@ -42,9 +49,15 @@ export function approvedListeners(context: Context): Listeners {
     const author: Author =
       typeof reviewer === 'object' ? reviewer : { id: interaction.user, viewer: EVERYONE, isReviewer: false };
     const sent = messagesOf(db, request.id).flatMap(({ from_asker, text }) => (from_asker ? [text] : []));
-    const isPublic = loadRun(db, request.run_id)?.privacy === 'public';
+    const run = loadRun(db, request.run_id);
+    const cited = run?.text?.answer.citations.map(({ doc }) => doc) ?? [];
+    if (!mayView(author.viewer, { audiences: audiencesNow(db, [], cited) }))
+      throw new Refusal(
+        'This question is about a restricted document. Ask a reviewer who may read that to write the answer.',
+      );
+    const isPublic = run?.privacy === 'public';
     const sentInPrivate = sent.filter((text) => !isPublic || !isSameWording(questionOf(db, request.run_id), text));
-    return { author, reply: reply?.text ?? '', question: sent[0] ?? '', sentInPrivate };
+    return { author, asker: request.asker, cited, reply: reply?.text ?? '', question: sent[0] ?? '', sentInPrivate };
   }
 
   async function submit(
@@ -65,7 +78,9 @@ export function approvedListeners(context: Context): Listeners {
     if (mark === tried) {
       const candidate = start.item ? writeFix(review, start.item, author, draft) : propose(review, author, draft, runs);
       if (author.isReviewer === false)
-        return { modal: notice('Thank you', 'It goes live once reviewers have approved it.') };
+        return {
+          modal: notice('Thank you', 'It goes live once reviewers have approved it. I will tell you what they decide.'),
+        };
       return nextStep(context, candidate, author);
     }
 
@@ -80,7 +95,7 @@ export function approvedListeners(context: Context): Listeners {
     // What was typed stays in the form, whatever becomes of the trial.
     const withResult = () =>
       tryAnswer(bot, author.viewer, draft.answer, runs[0]).then(
-        (result) => show({ text: draft.answer, tried: result }),
+        (result) => show({ text: draft.answer, tried: result, audiences: audiencesOfAnswer(db, draft.answer) }),
         (error) => {
           log.error(errorFields(error), 'preview.failed');
           return show('failed');
@@ -105,7 +120,9 @@ export function approvedListeners(context: Context): Listeners {
     },
     open_answer({ value: id }, { viewer }) {
       const answer = answerFor(review, id, viewer);
-      return { modal: approvedAnswerView(answer, changesUnder(review, answer)) };
+      const readable = shelfFor(review, viewer).documents.map((document) => document.id);
+      const newRules = newRulesOn(review, answer).filter(({ doc }) => readable.includes(doc));
+      return { modal: approvedAnswerView(answer, changesUnder(review, answer), newRules) };
     },
     edit_answer({ value: id }, reviewer) {
       const form = formOfAnswer(shelfFor(review, reviewer.viewer), answerFor(review, id, reviewer.viewer));
@@ -141,8 +158,13 @@ export function approvedListeners(context: Context): Listeners {
       ...buttons,
       async approve_reply(click) {
         const replyId = Number(click.value);
-        const { author, reply, question } = await authorOfReply(click, replyId);
-        const form = { ...blankAnswerForm(), question: inGeneralTerms({ question, history: [] }), answer: reply };
+        const { author, asker, cited, reply, question } = await authorOfReply(click, replyId);
+        const form = {
+          ...blankAnswerForm(),
+          question: inGeneralTerms({ question, history: [] }),
+          answer: withoutAddress(reply, (await people.person(asker)).name),
+          audience: audienceFor(shelfFor(review, author.viewer), cited),
+        };
         return { modal: answerModal(context, author, form, { replyId }) };
       },
     },

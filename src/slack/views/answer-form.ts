@@ -1,16 +1,16 @@
 import type { KnownBlock, ModalView, PlainTextOption } from '@slack/web-api';
 import * as z from 'zod';
 import { describeScope } from '../../agent/languages/phrasebook.ts';
-import { ruleId } from '../../conversations/likeness.ts';
+import { likenessOf, ruleId } from '../../conversations/likeness.ts';
 import type { AnswerForm } from '../../feedback/approved/form.ts';
-import { ANSWER_LIMITS, isAtOdds, rulesOfDocument } from '../../feedback/approved/form.ts';
+import { ANSWER_LIMITS, rulesOfDocument } from '../../feedback/approved/form.ts';
 import { FormErrors } from '../../feedback/errors.ts';
 import type { AnswerText } from '../../policies/approved/answers.ts';
 import type { Library } from '../../policies/library.ts';
-import { spellRule } from '../../policies/rules.ts';
+import { isAtOdds, spellRule } from '../../policies/rules.ts';
 import type { Shelf } from '../../policies/shelf.ts';
 import type { Rule } from '../../policies/types.ts';
-import type { RunText } from '../../runs/run.ts';
+import type { Audiences, RunText } from '../../runs/run.ts';
 import { spellDay } from '../../support/dates.ts';
 import { fingerprint } from '../../support/ids.ts';
 import { unique } from '../../support/lists.ts';
@@ -56,10 +56,12 @@ export interface AnswerFormState {
   /** The audiences to choose from. */
   audiences: string[];
   find?: string;
-  preview?: 'asking' | 'failed' | { text: AnswerText; tried: RunText };
+  preview?: 'asking' | 'failed' | { text: AnswerText; tried: RunText; audiences: Audiences };
   /** What the last button does. */
   submit: string;
 }
+
+const SAME_MATTER = 0.4;
 
 const ruleValue = (rule: Rule) => `${fingerprint(rule.doc)} ${ruleId(rule)}`;
 
@@ -85,12 +87,15 @@ function previewBlocks({ preview, offered }: AnswerFormState): KnownBlock[] {
   if (!preview) return [];
   if (preview === 'asking') return [section('Asking the bot…'), divider];
   if (preview === 'failed') return [section("⚠️ I couldn't try it just now. Click Preview again."), divider];
-  const { text, tried } = preview;
+  const { text, tried, audiences } = preview;
+  const readers = audiences.map((names) => names.join(' or ')).join(' who are also ');
   const isUsed = tried.answer.citations.some(({ doc }) => doc === text.id);
   const ticked = text.replaces.map(ruleId);
-  const atOdds = offered.flatMap((rule, index) =>
-    !ticked.includes(ruleId(rule)) && isAtOdds(rule, text.answer) ? [index + 1] : [],
-  );
+  const isRival = (rule: Rule) =>
+    !rule.header &&
+    isAtOdds(rule, text.answer) &&
+    likenessOf(`${text.question} ${text.answer}`, rule.text) >= SAME_MATTER;
+  const atOdds = offered.flatMap((rule, index) => (!ticked.includes(ruleId(rule)) && isRival(rule) ? [index + 1] : []));
   const warnings = [
     !isUsed &&
       '⚠️ The bot did not use your answer for this question. Add a wording like it under *Other ways to ask it*.',
@@ -102,7 +107,7 @@ function previewBlocks({ preview, offered }: AnswerFormState): KnownBlock[] {
     ...answerNowBlocks('The bot will answer', tried.answer),
     note(
       escapeText(
-        `It is for ${describeScope(text) || 'everyone'}. If you change anything below, you see the result again first.`,
+        `It is for ${describeScope(text) || 'everyone'}${readers && `, and only ${readers} may read it`}. If you change anything below, you see the result again first.`,
       ),
     ),
     ...warnings.flatMap((warning) => (warning ? [section(warning)] : [])),
@@ -171,7 +176,7 @@ export function answerFormView(library: Library, state: AnswerFormState): ModalV
       hint: 'Everyone who gets the answer sees this. Leave out names, and put a private question in your own words.',
     }),
     field('answer', 'The right answer', textBox(form.answer, true, ANSWER_LIMITS.answer), {
-      hint: 'A few sentences that make sense by themselves.',
+      hint: 'A few sentences that make sense by themselves, with no names.',
     }),
     ...replacesBlocks(state),
     ...limitBlocks(library, state),

@@ -10,6 +10,7 @@ import { actions, button, confirmation, modal, note, section, titled } from './b
 export const WHY_LOOK = {
   overtaken: 'Its document has changed, so the bot uses the document again. Retire this answer?',
   in_documents: 'A document now says the same. Retire this answer?',
+  contested: 'A document has new words on this question. Does this answer still hold?',
   old: 'It is six months old. Does it still hold?',
 };
 
@@ -22,7 +23,11 @@ export const stateOfAnswer = ({ status, approvedOn, expires = '' }: ListedAnswer
   })[status];
 
 /** `changes` are the replaced sentences that have changed, with what stands in their place. */
-export function approvedAnswerView(answer: ListedAnswer, changes: { rule: Rule; now?: Rule }[]): ModalView {
+export function approvedAnswerView(
+  answer: ListedAnswer,
+  changes: { rule: Rule; now?: Rule }[],
+  newRules: Rule[],
+): ModalView {
   const { id, needsLook, retired, replaces } = answer;
   const comesBack = replaces.length > changes.length ? ' The text that it still replaces is used again.' : '';
   const confirm = confirmation(
@@ -37,6 +42,7 @@ export function approvedAnswerView(answer: ListedAnswer, changes: { rule: Rule; 
     section(needsLook ? `*${WHY_LOOK[needsLook]}*` : `*${stateOfAnswer(answer)}*`),
     ...answerBlocks(answer),
     ...changed,
+    ...newRules.slice(0, 3).flatMap((rule) => titled('A document now says', ruleLine(rule))),
     actions(
       ...(needsLook && needsLook !== 'overtaken' ? [button('It still holds', 'confirm_answer', id)] : []),
       button('Edit', 'edit_answer', id),

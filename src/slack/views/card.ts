@@ -81,8 +81,13 @@ function otherQuestionBlocks({ id }: Candidate, runs: FullRun[]): KnownBlock[] {
     : rows;
 }
 
-const draftBlocks = ({ case: item, correction, answer }: DraftCase): KnownBlock[] =>
-  answer ? answerBlocks(answer) : [...caseBlocks(item), ...(correction ? titled('The correction', correction) : [])];
+function draftBlocks({ case: item, correction, answer, replacesAnswer }: DraftCase): KnownBlock[] {
+  if (!answer) return [...caseBlocks(item), ...(correction ? titled('The correction', correction) : [])];
+  return [
+    ...answerBlocks(answer),
+    ...(replacesAnswer ? titled('This is an edit. Until now it said', replacesAnswer) : []),
+  ];
+}
 
 const changeButton = (candidate: Candidate) =>
   button('Change it', candidate.draft?.answer ? 'change_answer' : 'write_case', JSON.stringify({ id: candidate.id }));
@@ -136,6 +141,9 @@ export function cardView(card: Card, reviews: Review[], step: NextStep): ModalVi
       : []),
     ...(step === 'alone'
       ? [
+          ...(candidate.kind === 'flag' && candidate.draft
+            ? [section('*Your fix*'), ...draftBlocks(candidate.draft)]
+            : []),
           section(
             'No second reviewer has come in three working days. You can let your verdict stand. It is marked as yours alone.',
             button('Settle it alone', 'settle_alone', String(candidate.id)),

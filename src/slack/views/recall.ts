@@ -32,6 +32,7 @@ export function recallMessage(
   const source = after?.approvedOn
     ? escapeText(phrases.say('approvedOn', { day: phrases.day(after.approvedOn) }))
     : after?.rule.title && sourceLine({ ...after.rule, url: after.url });
+  const ending = after?.expires && escapeText(phrases.say('endsOn', { day: phrases.day(after.expires) }));
   return {
     text,
     blocks: [
@@ -41,7 +42,7 @@ export function recallMessage(
       after
         ? labelled(phrases.say(forWhom ? 'holdsNowFor' : 'holdsNow', { scope: forWhom }), spellRule(after.rule))
         : section(escapeText(phrases.say('noLongerHolds', { owner }))),
-      ...(source ? [note(source)] : []),
+      ...(source ? [note([source, ending].filter(Boolean).join(' · '))] : []),
     ],
   };
 }

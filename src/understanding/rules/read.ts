@@ -16,6 +16,7 @@ import {
 import { askingSentences, subjectByRules } from './subject.ts';
 
 const EARLIER_QUESTION_WEIGHT = 0.8;
+const ASKS_ANYONE = /\bany(one|body) know/i;
 const RESTATES = /\bi (?:meant|mean|was asking|asked) (?:about |for )?/i;
 
 /** A message aimed at the bot is a question unless it plainly is not. */
@@ -31,7 +32,12 @@ function intentOf(message: MessageToRead): { intent: Intent; alsoAsks?: boolean 
 
   const cues = cuesIn({ question: '', answer: '', ...last, reply: text, fromAsker, mentionsColleague });
   if (!last)
-    return { intent: !mentionsColleague && (cues.questionMark || cues.opensAsQuestion) ? 'question' : 'chatter' };
+    return {
+      intent:
+        !mentionsColleague && (cues.questionMark || cues.opensAsQuestion || ASKS_ANYONE.test(text))
+          ? 'question'
+          : 'chatter',
+    };
 
   const kind = kindOfReply(cues);
   const restates = RESTATES.test(text);
