@@ -18,7 +18,7 @@ import { audiencesOfRecall, noteRetold, offerRecall } from './recalls.ts';
 
 // Recalls that follow from a reviewer's fix. `changes.ts` has those that follow from a change in a document.
 
-const WORDINGS_COMPARED = 10;
+const WORDINGS_COMPARED = 5;
 
 export const answerRecallKey = (id: string): string => `answer ${id}`;
 export const caseRecallKey = (candidateId: number): string => `case ${candidateId}`;

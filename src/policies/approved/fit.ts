@@ -12,8 +12,8 @@ import type { Hit, Rule, Subject } from '../types.ts';
 import { type Amendment, rulesReplacedIn } from './amendments.ts';
 
 /** From here an answer is quoted, above whatever the documents have. */
-export const GOOD_FIT = 0.33;
-const SURE_FIT = 0.6;
+export const GOOD_FIT = 0.5;
+const SURE_FIT = 0.7;
 /** A word of this importance that only one of two questions has may be what sets them apart. */
 const TELLING_WORD = 0.6;
 
@@ -21,7 +21,7 @@ const TELLING_WORD = 0.6;
 export const NO_FIT = { fit: 0, isSure: false };
 
 /** A logistic regression on the tuning files in `bench/data/`. */
-const WEIGHTS = { base: -2.6, rank: 2.9, held: 4.6, echoed: 3.4, rival: -5.1, missing: -4.5 };
+const WEIGHTS = { base: -2.8, rank: 2.8, held: 5.3, echoed: 3.6, rival: -4.9, missing: -5.7 };
 const HIGHEST_RANK = 1.5;
 const RIVAL_HITS = 8;
 const CLOSE_IN_MEANING = 0.6;
