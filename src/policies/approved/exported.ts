@@ -24,7 +24,7 @@ export function readKnowledge(evalsDir: string): Knowledge {
   const parsed = jsonOf(knowledgeSchema).safeParse(readTextFile(path));
   if (parsed.success) return parsed.data;
   throw new InputError(
-    `${path} is not as "policybot answers export" writes it. ${describeIssues(parsed.error)} Export it again.`,
+    `${path} is not as "policybot answers export" writes it (${describeIssues(parsed.error)}). Export it again.`,
   );
 }
 
