@@ -1,4 +1,5 @@
-// npm run bench:model -- [--keyless] [MESSAGES.jsonl]
+// npm run bench:model -- [--keyless] [MESSAGES.jsonl [DRAFTS.jsonl]]
+
 import { parseArgs } from 'node:util';
 import PQueue from 'p-queue';
 import * as z from 'zod';
@@ -10,6 +11,7 @@ import { sum } from '../src/support/lists.ts';
 import { packagePath } from '../src/support/package.ts';
 import { clip, dollars, oneLine, percent } from '../src/support/text.ts';
 import { CONCERNS, INTENTS } from '../src/understanding/reading.ts';
+import { measureDrafts } from './drafts.ts';
 import { benchProject, ms, printTable } from './tools.ts';
 
 const labelled = z.object({
@@ -104,4 +106,5 @@ if (failure) print(`Where a call failed, the rules read the message. The first c
 for (const [name, among, isFault] of values.keyless ? [] : measures.slice(0, 5)) {
   for (const { label } of among.filter(isFault)) print(`${name}: ${label.id} ${clip(oneLine(label.text), 100)}`);
 }
+await measureDrafts(bot, positionals[1] ?? packagePath('bench/data/drafts.jsonl'));
 await project.close();

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Ask } from '../src/conversations/answer.ts';
 import { readJsonLines } from '../src/evals/cases/formats.ts';
 
 const questionSchema = z.object({
@@ -14,6 +15,8 @@ export type Question = z.output<typeof questionSchema>;
 
 export const readQuestions = (path: string): Question[] =>
   readJsonLines(path).map(({ fields }) => questionSchema.parse(fields));
+
+export const askOf = (question: string): Ask => ({ question, source: 'cli', access: { audiences: [] }, profile: {} });
 
 const lettersOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 

@@ -1,42 +1,39 @@
 // npm run bench:search -- POLICY_FOLDER QUESTIONS.jsonl
+// npm run bench:search -- OR_SHARC_RULES.json QUESTIONS.jsonl
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import { quoteOf } from '../src/agent/citations.ts';
-import { openInquiry } from '../src/agent/inquiry.ts';
-import { quotesFor } from '../src/agent/quote/quote.ts';
-import type { Ask } from '../src/conversations/answer.ts';
-import { findPassages, readMessage } from '../src/conversations/answer.ts';
+import type { Answer } from '../src/agent/types.ts';
+import { answerQuestion, findPassages } from '../src/conversations/answer.ts';
 import type { Bot } from '../src/conversations/bot.ts';
 import { today } from '../src/conversations/bot.ts';
 import { scanFolder } from '../src/policies/sources/folder-scan.ts';
-import { share } from '../src/support/lists.ts';
+import { quantile, share } from '../src/support/lists.ts';
 import { percent, readTextFile } from '../src/support/text.ts';
 import { lastUserText, reads, startClaude } from '../test/servers/claude/index.ts';
-import { holdsEvidence, type Question, readQuestions } from './questions.ts';
+import { orSharc } from './or-sharc.ts';
+import { plainFts5 } from './plain-fts5.ts';
+import { askOf, holdsEvidence, type Question, readQuestions } from './questions.ts';
 import { benchProject, ms, printTable, timeEach } from './tools.ts';
 
 type Search = (question: string) => string[] | Promise<string[]>;
 
 const [folder, questionFile] = process.argv.slice(2);
 if (!folder || !questionFile) throw new Error('Usage: npm run bench:search -- POLICY_FOLDER QUESTIONS.jsonl');
+if (folder.endsWith('.json')) {
+  await orSharc(folder, questionFile);
+  process.exit();
+}
 const questions = readQuestions(questionFile);
 const answerable = questions.filter(({ gold }) => gold.length);
 
-const askOf = (question: string): Ask => ({ question, source: 'cli', access: { audiences: [] }, profile: {} });
 const ours = (bot: Bot) => async (question: string) =>
   (await findPassages(bot, askOf(question))).map(({ text }) => text);
 
-function plainFts5(texts: string[]): Search {
-  const db = new Sqlite(':memory:');
-  db.exec("CREATE VIRTUAL TABLE sections USING fts5 (text, tokenize = 'porter')");
-  const insert = db.prepare('INSERT INTO sections VALUES (?)');
-  for (const section of texts.flatMap((text) => text.split(/^(?=#)/m))) insert.run(section);
-  const select = db
-    .prepare<[string], string>('SELECT text FROM sections WHERE sections MATCH ? ORDER BY rank LIMIT 30')
-    .pluck();
-  return (question) => select.all((question.match(/\w+/g) ?? ['_']).map((word) => `"${word}"`).join(' OR '));
+function sectionsByFts5(texts: string[]): Search {
+  const sections = texts.flatMap((text) => text.split(/^(?=#)/m));
+  const search = plainFts5(sections);
+  return (question) => search(question).map((position) => sections[position] ?? '');
 }
 
 // The rewrites in the question file stand in for the small model's.
@@ -62,7 +59,7 @@ const texts = (await scanFolder(folder)).files.map(({ path }) => {
         .join('\n\n')
     : readTextFile(join(folder, path));
 });
-const contenders: Record<string, Search> = { policybot: ours(bot), 'plain FTS5': plainFts5(texts) };
+const contenders: Record<string, Search> = { policybot: ours(bot), 'plain FTS5': sectionsByFts5(texts) };
 if (questions.some(({ rewrite }) => rewrite)) contenders['policybot, rewrites replayed'] = ours(keyed.bot);
 if (existsSync(new URL('peers/node_modules', import.meta.url))) {
   const { langchainSearch } = await import(new URL('peers/langchain.mjs', import.meta.url).href);
@@ -95,39 +92,26 @@ printTable(
   rows,
 );
 
-const quoted: { covered: boolean; isRight: boolean; answers: boolean }[] = [];
-for (const question of questions) {
-  const { reading, shelf, trace } = await readMessage(bot, askOf(question.q));
-  const task = { question: question.q, history: [], profile: {}, inChannel: false, shelf };
-  const inquiry = openInquiry(task, reading, bot.config, trace);
-  const isRight = holdsEvidence(question, quotesFor(inquiry, 0).map(quoteOf));
-  quoted.push({ covered: question.gold.length > 0, isRight, answers: quotesFor(inquiry).length > 0 });
-}
-const of = (all: typeof quoted, test: (item: (typeof quoted)[number]) => boolean) =>
-  `${all.filter(test).length} of ${all.length} (${percent(share(all, test))})`;
+const replies = new Map<Question, Answer>();
+for (const question of questions) replies.set(question, (await answerQuestion(bot, askOf(question.q))).text.answer);
+const of = (all: Question[], test: (reply: Answer, question: Question) => boolean) => {
+  const holds = (question: Question) => test(replies.get(question) as Answer, question);
+  return `${all.filter(holds).length} of ${all.length} (${percent(share(all, holds))})`;
+};
+const declines = ({ outcome }: Answer) => outcome === 'not_covered';
+const uncovered = questions.filter(({ gold }) => !gold.length);
 printTable(
-  'The quote agent',
+  'The keyless reply',
   ['Measure', ''],
   [
+    ['Holds the evidence', of(answerable, ({ text }, question) => holdsEvidence(question, [text]))],
+    ['Declines what is covered', of(answerable, declines)],
+    ['Declines what is not covered', of(uncovered, declines)],
     [
-      'Would quote the answer if it never declined',
-      of(
-        quoted.filter(({ covered }) => covered),
-        ({ isRight }) => isRight,
-      ),
-    ],
-    [
-      'Still gives those answers',
-      of(
-        quoted.filter(({ covered, isRight }) => covered && isRight),
-        ({ answers }) => answers,
-      ),
-    ],
-    [
-      'Declines what is not covered',
-      of(
-        quoted.filter(({ covered }) => !covered),
-        ({ answers }) => !answers,
+      'Median length',
+      quantile(
+        [...replies.values()].map(({ text }) => text.length),
+        0.5,
       ),
     ],
   ],

@@ -5,6 +5,7 @@ import { READING_PROMPT } from '../understanding/by-model.ts';
 import { adaptive, COORDINATE_PROMPT } from './challengers/adaptive.ts';
 import { PLAN_PROMPT, parallel, pipeline } from './challengers/plan.ts';
 import { VERIFY_PROMPT, verifier } from './challengers/verifier.ts';
+import { SECOND_READ_PROMPT } from './checks/second-read.ts';
 import { conductHelp, crisisHelp, stillHere, withHelpLine } from './help.ts';
 import type { Conclusion, Inquiry } from './inquiry.ts';
 import { PHRASE_NAMES } from './languages/phrases.ts';
@@ -31,7 +32,9 @@ const OWN_PROMPTS: Partial<Record<AgentName, string>> = {
 };
 
 const fixedPrompts = once(() =>
-  fingerprint(JSON.stringify([SYSTEM_PROMPT, READING_PROMPT, ALL_TOOLS.map(({ definition }) => definition)])),
+  fingerprint(
+    JSON.stringify([SYSTEM_PROMPT, READING_PROMPT, SECOND_READ_PROMPT, ALL_TOOLS.map(({ definition }) => definition)]),
+  ),
 );
 
 /** Changes with anything that the model is told, or allowed to do. */

@@ -1,6 +1,6 @@
 import { excerptsOf, joinExcerpts } from '../policies/sentences.ts';
 import type { Passage, PolicyDocument, Subject } from '../policies/types.ts';
-import { uniqueBy } from '../support/lists.ts';
+import { groupBy, unique, uniqueBy } from '../support/lists.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Phrasebook } from './languages/phrasebook.ts';
 import type { PhraseName } from './languages/phrases.ts';
@@ -10,6 +10,36 @@ import type { Answer, Citation } from './types.ts';
 export interface Evidence {
   passage: Passage;
   excerpts: number[];
+  /** Where a passage is shown only as close: those that quoting takes for the answer, and those to make stand out. */
+  relied?: number[];
+  marked?: number[];
+}
+
+/** One piece of evidence for each section, with its passages joined. `numbers` says which each of the given went into, from 1. */
+export function bySection(given: Evidence[]): { evidence: Evidence[]; numbers: number[] } {
+  const groups = [...groupBy(given, ({ passage }) => `${passage.document.path}\n${passage.section}`).values()];
+  const evidence = groups.map((group) => {
+    const byPassage = [...groupBy(group, ({ passage }) => passage.id).values()].map((same) => same.reduce(united));
+    return byPassage.sort((a, b) => a.passage.id - b.passage.id).reduce(joined);
+  });
+  return { evidence, numbers: given.map((one) => groups.findIndex((group) => group.includes(one)) + 1) };
+}
+
+/** Two uses of one passage, as when it is found both for the asker and for someone else. */
+function united(first: Evidence, second: Evidence): Evidence {
+  const both = (a: number[], b: number[] = []) => unique([...a, ...b]).sort((x, y) => x - y);
+  const isSame = first.passage.text === second.passage.text;
+  const relied = first.relied && both(first.relied, second.relied);
+  return isSame ? { ...first, excerpts: both(first.excerpts, second.excerpts), relied } : first;
+}
+
+function joined(first: Evidence, second: Evidence): Evidence {
+  const offset = excerptsOf(first.passage.text).length;
+  const both = (name: 'excerpts' | 'relied' | 'marked') =>
+    first[name] && [...first[name], ...(second[name] ?? []).map((index) => index + offset)];
+  const text = `${first.passage.text}\n\n${second.passage.text}`;
+  const passage = { ...first.passage, text, links: [...first.passage.links, ...second.passage.links] };
+  return { passage, excerpts: both('excerpts') ?? [], relied: both('relied'), marked: both('marked') };
 }
 
 export const quoteOf = ({ passage, excerpts }: Evidence): string => joinExcerpts(excerptsOf(passage.text), excerpts);
@@ -23,8 +53,9 @@ export function citationOf(evidence: Evidence, phrases: Phrasebook): Citation {
       : '';
   const url = document.url && (document.url.includes('#') ? document.url : document.url + fragment);
   const approved = document.approved?.on;
+  const relied = evidence.relied && quoteOf({ passage: evidence.passage, excerpts: evidence.relied });
   const title = approved ? phrases.say('approvedOn', { day: phrases.day(approved) }) : document.title;
-  return { doc: document.id, title, section, page, url, quote: quoteOf(evidence), passage: text, approved };
+  return { doc: document.id, title, section, page, url, quote: quoteOf(evidence), relied, passage: text, approved };
 }
 
 export const ownerOf = (inquiry: Inquiry, passage?: Passage): string =>

@@ -1,9 +1,10 @@
 import { namesConduct } from '../understanding/rules/concern.ts';
 import type { Evidence } from './citations.ts';
-import { quoteOf, supportedBy } from './citations.ts';
+import { bySection, quoteOf, supportedBy } from './citations.ts';
 import type { Conclusion, Inquiry } from './inquiry.ts';
 import type { Phrasebook } from './languages/phrasebook.ts';
-import { bestQuotes, CLOSE_ENOUGH, showQuotes } from './quote/quote.ts';
+import { showQuotes } from './quote/closest.ts';
+import { bestQuotes, CLOSE_ENOUGH } from './quote/quote.ts';
 import type { Answer, Contacts } from './types.ts';
 
 /** A public directory of crisis lines by country, for a company that names none of its own. */
@@ -38,7 +39,7 @@ function routeQuotes(inquiry: Inquiry) {
   const isRoute = (quote: Evidence) =>
     namesConduct(`${quote.passage.section} ${quoteOf(quote)}`) &&
     /\b(contact|report|tell|talk)|@/i.test(quoteOf(quote));
-  return quotes.filter(isRoute).slice(0, ROUTE_QUOTES);
+  return bySection(quotes.filter(isRoute).slice(0, ROUTE_QUOTES)).evidence;
 }
 
 /** The confidential route first. Then the answer to the policy question in the message, or else the policy on speaking up. */

@@ -1,4 +1,4 @@
-import { checkDraft } from './checks/answer.ts';
+import { checkDraft } from './checks/draft.ts';
 import { fallBack } from './fallbacks.ts';
 import type { Conclusion, Inquiry } from './inquiry.ts';
 import { Retries } from './limits.ts';
@@ -27,7 +27,10 @@ export async function converse(inquiry: Inquiry, brief: Brief): Promise<Conclusi
     const calls = reply.content.filter((block) => block.type === 'tool_use');
     const step = calls.length
       ? runTools(inquiry, calls, { tools: brief.tools, sources, attempt: retries.attemptAt('arguments') })
-      : checkDraft(inquiry, sources.draftFrom(reply), retries.attemptAt('answer'));
+      : await checkDraft(inquiry, sources.draftFrom(reply), {
+          attempt: retries.attemptAt('answer'),
+          isShown: !brief.subQuestion,
+        });
     if ('answer' in step) return step.answer;
     if (!retries.allow(step.check, step.passed)) return fallBack(inquiry, 'checks');
 

@@ -12,10 +12,10 @@ import type { Answer, Citation } from './types.ts';
 const QUOTES = 2;
 
 /** What a citation rests on, found again among the run's passages. */
-function evidenceOf({ doc, passage: text, quote }: Citation, passages: Passage[]): Evidence[] {
-  const passage = passages.find((known) => known.document.id === doc && known.text === text);
-  const excerpts = excerptsOf(text).flatMap((excerpt, index) => (quote.includes(excerpt.text) ? [index] : []));
-  return passage ? [{ passage, excerpts }] : [];
+function evidenceOf({ doc, passage: text, quote, relied = quote }: Citation, passages: Passage[]): Evidence[] {
+  const passage = passages.find((known) => known.document.id === doc && text.includes(known.text));
+  const excerpts = excerptsOf(text).flatMap((excerpt, index) => (relied.includes(excerpt.text) ? [index] : []));
+  return passage && excerpts.length ? [{ passage: { ...passage, text }, excerpts }] : [];
 }
 
 /** It is the rule for some people only, by its document or by the country that labels it. */

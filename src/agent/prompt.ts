@@ -28,6 +28,7 @@ How to answer
 - Give only the rule for the person asked about. If it depends on a country or worker type that you do not know, give each variant briefly, or call ask_back if there are more than three.
 - You are told whom the question seems to be about, and the passages are theirs. If that is wrong, call search_docs with the right country or worker_type, and answer from those.
 - A result titled "Approved answer" was approved by the team that looks after the policies. Where it answers the question, it outranks the documents and any earlier turn. Do not call it the policy's own wording.
+- If two documents for the same people disagree, and neither says that it takes precedence, do not choose. Say that they disagree, and give what each says, citing both.
 - If the question assumes something that the policy contradicts, say so.
 
 When not to answer
@@ -70,11 +71,14 @@ function contextFor({ task, reading, subject }: Inquiry): (string | false | unde
   ];
 }
 
+/** Of a disclosure, the answering model and the second read get the policy question alone. */
+export const questionFor = ({ task, reading }: Inquiry): string =>
+  reading.concern === 'none' ? task.question : reading.question;
+
 /** Earlier turns go back as plain text: their thinking and citations belong to other requests. */
 function openingMessages(inquiry: Inquiry, brief: Brief, passages: ContentBlockParam[]): MessageParam[] {
-  const { task, reading } = inquiry;
-  // Of a disclosure, the answering model gets the policy question alone.
-  const question = brief.subQuestion ?? (reading.concern === 'none' ? task.question : reading.question);
+  const { task } = inquiry;
+  const question = brief.subQuestion ?? questionFor(inquiry);
   const context = [
     ...contextFor(inquiry),
     !passages.length && 'The first search found nothing.',

@@ -4,6 +4,7 @@ import type { Passage } from '../policies/types.ts';
 import { unique } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 import type { Evidence } from './citations.ts';
+import { bySection } from './citations.ts';
 import { describeScope } from './languages/phrasebook.ts';
 import { withoutMarkers } from './types.ts';
 
@@ -52,7 +53,7 @@ export class Sources {
     return cited.length ? { passage: given.passage, excerpts } : undefined;
   }
 
-  /** The reply's text, with passages numbered in the order in which they are first cited. */
+  /** The reply's text, with sections numbered in the order in which they are first cited. */
   draftFrom(message: Message): DraftAnswer {
     const draft: DraftAnswer = { text: '', evidence: [], inventedSources: [] };
     for (const block of message.content) {
@@ -76,6 +77,10 @@ export class Sources {
       const end = text.trimEnd().replace(/ ?\|$/, '').length;
       draft.text += text.slice(0, end) + markers + text.slice(end);
     }
-    return { ...draft, text: draft.text.trim() };
+    const { evidence, numbers } = bySection(draft.evidence);
+    const renumbered = draft.text.replace(/( \[\d{1,2}\](?!\())+/g, (markers) =>
+      unique((markers.match(/\d+/g) ?? []).map((number) => ` [${numbers[Number(number) - 1]}]`)).join(''),
+    );
+    return { ...draft, evidence, text: renumbered.trim() };
   }
 }

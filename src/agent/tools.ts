@@ -7,7 +7,7 @@ import { workerType } from '../policies/worker-types.ts';
 import { describeIssues } from '../support/errors.ts';
 import { unique } from '../support/lists.ts';
 import { clip, didYouMean } from '../support/text.ts';
-import { problemsInWording } from './checks/answer.ts';
+import { checkWording } from './checks/answer.ts';
 import { ownerOf } from './citations.ts';
 import { fallBack } from './fallbacks.ts';
 import { conductHelp, crisisHelp, helpLine } from './help.ts';
@@ -124,10 +124,14 @@ const askBack = tool(
       passage,
       excerpts: [...excerptsOf(passage.text).keys()],
     }));
-    const problems = [
-      ...problemsInWording(inquiry, { text: asks, evidence }),
-      ...problemsInWording(inquiry, { text: explains ?? '', evidence: [] }),
+    const checks = [
+      checkWording(inquiry, { text: asks, evidence }),
+      checkWording(inquiry, { text: explains ?? '', evidence: [] }),
     ];
+    const problems = checks.flatMap(({ problems, unfound }) => [
+      ...problems,
+      ...unfound.map((figure) => `"${figure}" is not in the passages or the question. Leave it out.`),
+    ]);
     if (problems.length) return problems.join(' ');
     return { finish: () => ({ outcome: 'clarify', text, citations: [], notes: [], owner: ownerOf(inquiry) }) };
   },

@@ -10,7 +10,7 @@ import type { Failure } from './types.ts';
 /** Thinking counts towards this too. A reply that was cut off is asked for again with twice the room. */
 const MAX_TOKENS = 6000;
 
-const FAILURE_OF: Record<CallFailure, Failure> = {
+export const FAILURE_OF: Record<CallFailure, Failure> = {
   unavailable: 'outage',
   timeout: 'outage',
   account: 'outage',

@@ -27,6 +27,8 @@ const citationSchema = z.object({
   page: z.number().optional(),
   url: z.string().optional(),
   quote: z.string(),
+  /** Where the quote is shown only as close: the part that was taken for the answer, which may be none. */
+  relied: z.string().optional(),
   /** The whole passage as it stood, for reviewers. */
   passage: z.string(),
   /** It is no document, but an answer that the team approved on this day. `section` is then its question. */
@@ -52,6 +54,8 @@ export const answerSchema = z.object({
   isSure: z.boolean().optional(),
   /** `outage` and `budget` are not the build's fault, so evals leave them out. */
   failure: z.enum(['outage', 'budget', 'rejected', 'refusal', 'checks', 'capped', 'lookup']).optional(),
+  /** The places, among the citations, of two that disagree. */
+  disagreement: z.array(z.int()).optional(),
   /** Why it was handed over. */
   concern: z.enum(['conduct', 'crisis']).optional(),
 });

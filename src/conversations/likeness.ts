@@ -44,12 +44,12 @@ export function isLikeQuestion(a: string, b: string): boolean {
   return shared ? 2 * shared >= fewer : isSameQuestion(a, b);
 }
 
-/** The sentences or rows that a citation quotes. */
-export function rulesCitedBy({ doc, title, section, quote, passage, approved }: Citation): Rule[] {
+/** The sentences or rows that a citation rests on. */
+export function rulesCitedBy({ doc, title, section, quote, relied = quote, passage, approved }: Citation): Rule[] {
   const parts = approved
     ? [{ text: passage }]
     : excerptsOf(passage)
-        .filter(({ text }) => quote.includes(text))
+        .filter(({ text }) => relied.includes(text))
         .flatMap(asGiven);
   return parts.map(({ text, header }: Pick<Rule, 'text' | 'header'>) => ({ doc, title, section, text, header }));
 }

@@ -5,6 +5,7 @@ import { mayView, type Viewer } from '../conversations/visibility.ts';
 import { originSchema } from '../evals/cases/promoted.ts';
 import { storedCaseSchema } from '../evals/cases/schema.ts';
 import { answerTextSchema } from '../policies/approved/answers.ts';
+import { ruleSchema } from '../policies/types.ts';
 import type { Audiences } from '../runs/run.ts';
 import { audiencesNow, documentsOf, storedAudiences } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
@@ -21,7 +22,13 @@ const storedDraft = jsonOf(
   }),
 );
 
-type Row = Omit<Candidate, 'audiences' | 'draft'> & { audiences: string; draft: string | null };
+const storedRules = jsonOf(z.array(ruleSchema));
+
+type Row = Omit<Candidate, 'audiences' | 'draft' | 'disagreement'> & {
+  audiences: string;
+  draft: string | null;
+  disagreement: string | null;
+};
 
 export const WAITING = "('open', 'disputed', 'needs_case')";
 export const isWaiting = ({ status }: Candidate): boolean => WAITING.includes(`'${status}'`);
@@ -31,9 +38,13 @@ export const audiencesOfDraft = (db: Database, { case: item, answer }: DraftCase
 
 function fromRow(db: Database, row: Row): Candidate {
   const draft = row.draft ? storedDraft.parse(row.draft) : null;
-  const documents = runsOf(db, row.id).flatMap((id) => documentsOf(db, id));
+  const disagreement = row.disagreement ? storedRules.parse(row.disagreement) : null;
+  const documents = [
+    ...runsOf(db, row.id).flatMap((id) => documentsOf(db, id)),
+    ...(disagreement ?? []).map(({ doc }) => doc),
+  ];
   const audiences = [...storedAudiences.parse(row.audiences), ...(draft ? audiencesOfDraft(db, draft) : [])];
-  return { ...row, draft, audiences: audiencesNow(db, audiences, documents) };
+  return { ...row, draft, disagreement, audiences: audiencesNow(db, audiences, documents) };
 }
 
 export function candidateById(db: Database, id: number): Candidate | undefined {
@@ -53,7 +64,7 @@ export function saveCandidate(db: Database, candidate: Candidate): void {
 export function openCandidate(
   context: ReviewContext,
   kind: Candidate['kind'],
-  openedBy: string,
+  openedBy: string | null,
   audiences: Audiences,
 ): Candidate {
   const sql =

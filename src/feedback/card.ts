@@ -5,6 +5,7 @@ import type { Shelf } from '../policies/shelf.ts';
 import type { FullRun } from '../runs/run.ts';
 import { questionOf } from '../runs/runs.ts';
 import type { Database } from '../store/database.ts';
+import { unique } from '../support/lists.ts';
 import { candidateById, runsOf } from './candidates.ts';
 import { Refusal } from './errors.ts';
 import { flagsOn, likedRuns, type Signal } from './signals.ts';
@@ -51,8 +52,11 @@ export const likedAnswers = (db: Database, viewer: Viewer): FullRun[] =>
   visibleRuns(db, likedRuns(db, LIKED_ANSWERS), viewer).filter(({ outcome }) => outcome === 'answered');
 
 /** For a candidate that the caller has already found visible. */
-export const questionOfCandidate = (db: Database, candidate: Candidate): string =>
-  questionOf(db, runsOf(db, candidate.id)[0] ?? '') ?? candidate.draft?.case.q ?? '(expired)';
+export function questionOfCandidate(db: Database, { id, draft, disagreement }: Candidate): string {
+  const sources = unique((disagreement ?? []).map(({ title, section }) => `${title} · ${section}`));
+  if (disagreement) return `These disagree: ${sources.join(' and ')}`;
+  return questionOf(db, runsOf(db, id)[0] ?? '') ?? draft?.case.q ?? '(expired)';
+}
 
 export function cardFor(context: ReviewContext, id: number, viewer: Viewer): Card {
   const { db } = context;
@@ -74,7 +78,8 @@ export function cardFor(context: ReviewContext, id: number, viewer: Viewer): Car
     }));
   const passages = (runs[0]?.text.answer.citations ?? []).map((citation): Card['passages'][number] => {
     const current = shelf.read(citation.doc);
-    if (current.some(({ text }) => text === citation.passage)) return { ...citation, now: 'same' };
+    const stands = (part: string) => current.some(({ text }) => text === part);
+    if (stands(citation.passage) || citation.passage.split('\n\n').every(stands)) return { ...citation, now: 'same' };
     const section = current.filter(({ section }) => section === citation.section).map(({ text }) => text);
     return { ...citation, now: section.length ? { text: section.join('\n') } : 'gone' };
   });

@@ -14,8 +14,13 @@ import { callsForFix, nextStepFor, reviewsOf } from './queue.ts';
 import { settle } from './settle.ts';
 import type { Candidate, DraftCase, ReviewContext, Reviewer, ReviewVerdict } from './types.ts';
 
-export const verdictsFor = ({ kind }: Candidate): ReviewVerdict[] =>
-  kind === 'flag' ? ['wrong', 'gap', 'right', 'duplicate', 'noise'] : ['accept', 'reject'];
+const VERDICTS_FOR: Record<Candidate['kind'], ReviewVerdict[]> = {
+  flag: ['wrong', 'gap', 'right', 'duplicate', 'noise'],
+  proposal: ['accept', 'reject'],
+  disagreement: ['handled', 'consistent'],
+};
+
+export const verdictsFor = ({ kind }: Candidate): ReviewVerdict[] => VERDICTS_FOR[kind];
 
 /** An item as a reviewer saw it. */
 export interface Seen {
@@ -73,7 +78,7 @@ export function giveVerdict(context: ReviewContext, seen: Seen, reviewer: Review
 
 export function candidateToFix(context: ReviewContext, id: number, reviewer: Reviewer): Candidate {
   const candidate = waitingCandidate(context.db, id, reviewer);
-  if (candidate.kind === 'flag' && nextStepFor(context, candidate, reviewer.id) === 'verdict')
+  if (candidate.kind !== 'proposal' && nextStepFor(context, candidate, reviewer.id) === 'verdict')
     throw new Refusal('Give your verdict first.');
   return candidate;
 }

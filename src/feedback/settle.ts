@@ -17,7 +17,7 @@ import { searchAround } from './support.ts';
 import type { Candidate, DraftCase, ReviewContext, Reviewer, ReviewVerdict } from './types.ts';
 
 /** These change nothing that anyone is told, so one reviewer is enough unless another disagrees. */
-const SORTING_VERDICTS: ReviewVerdict[] = ['duplicate', 'noise'];
+const SORTING_VERDICTS: ReviewVerdict[] = ['duplicate', 'noise', 'handled', 'consistent'];
 
 function standingOf(context: ReviewContext, candidate: Candidate): Pick<Candidate, 'status' | 'verdict'> {
   const reviews = reviewsOf(context.db, candidate.id);

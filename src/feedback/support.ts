@@ -79,6 +79,8 @@ export function supportFor(shelf: Shelf, text: RunText, comment: string): Suppor
 export function backingFor({ answer }: RunText, comments: { support?: Support }[]) {
   const support = comments.findLast((comment) => comment.support?.found)?.support;
   if (!support?.found) return undefined;
-  const wasSaid = answer.quoted && answer.citations.slice(0, 1).some(({ quote }) => quote.includes(support.rule.text));
+  const wasSaid =
+    answer.quoted &&
+    answer.citations.slice(0, 1).some(({ quote, relied = quote }) => relied.includes(support.rule.text));
   return wasSaid ? undefined : { passage: support.passage, text: spellRule(support.rule) };
 }

@@ -3,6 +3,7 @@ import type { Viewer } from '../conversations/visibility.ts';
 import type { PromotedCase } from '../evals/cases/promoted.ts';
 import type { Case } from '../evals/cases/schema.ts';
 import type { AnswerText } from '../policies/approved/answers.ts';
+import type { Rule } from '../policies/types.ts';
 import type { Audiences } from '../runs/run.ts';
 
 export const VERDICTS = {
@@ -13,6 +14,8 @@ export const VERDICTS = {
   noise: 'Not feedback',
   accept: 'Approve it',
   reject: "Don't approve it",
+  handled: 'It is being dealt with',
+  consistent: 'They do not really disagree',
 } as const;
 export type ReviewVerdict = keyof typeof VERDICTS;
 
@@ -31,7 +34,9 @@ export interface DraftCase extends Pick<PromotedCase, 'case' | 'origin'> {
 export interface Candidate {
   id: number;
   /** A `proposal` is a case or an approved answer that was written with no flag behind it. */
-  kind: 'flag' | 'proposal';
+  kind: 'flag' | 'proposal' | 'disagreement';
+  /** For a `disagreement`: the sentences and rows that do not agree. */
+  disagreement: Rule[] | null;
   status: Status;
   verdict: ReviewVerdict | null;
   audiences: Audiences;

@@ -1,6 +1,7 @@
 import { takeOverdueRequests } from '../conversations/requests.ts';
 import { catchUpOnTold } from '../conversations/told.ts';
 import { followUpAnswer } from '../feedback/approved/follow-up.ts';
+import { withdrawMendedDisagreements } from '../feedback/disagreements.ts';
 import { closeMendedGaps } from '../feedback/gaps.ts';
 import { offerRecallsForChanges } from '../feedback/recalls/changes.ts';
 import type { ApprovedAnswer } from '../policies/approved/answers.ts';
@@ -20,6 +21,7 @@ export async function followUp({ bot, review, messenger, signal }: Context): Pro
   const followAnswer = ({ id }: ApprovedAnswer) => followUpAnswer(review, id, messenger.askOwner);
   await inBatches(db, stepsOver(approvedAnswers(db), followAnswer), signal);
   if (!signal.aborted) await indexApproved(bot.library);
+  if (!signal.aborted) db.write(() => withdrawMendedDisagreements(review));
   await inBatches(db, closeMendedGaps(bot), signal);
 }
 

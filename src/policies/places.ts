@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { once, unique } from '../support/lists.ts';
 import { readPackageFile } from '../support/package.ts';
+import { wordingKey } from '../support/text.ts';
 
 const LONGEST_NAME_IN_WORDS = 5;
 const CONTEXT_WORDS = 6;
@@ -59,6 +60,14 @@ export function placesIn(text: string): PlaceMention[] {
     }
   }
   return found;
+}
+
+const BESIDE_A_PLACE = /\b(outside|near|except|than|apart|besides|not in|from)\b/i;
+
+/** The place that a question is plainly about, if it names just one. */
+export function onlyPlaceIn(question: string): string | undefined {
+  const [name, ...others] = unique(placesIn(question).map((place) => wordingKey(place.name)));
+  return others.length || BESIDE_A_PLACE.test(question) ? undefined : name;
 }
 
 export const countriesIn = (text: string): string[] => unique(placesIn(text).map(({ country }) => country));

@@ -1,12 +1,12 @@
 import type { Database } from '../store/database.ts';
-import { groupBy, sum, unique, uniqueBy } from '../support/lists.ts';
+import { sum, unique, uniqueBy } from '../support/lists.ts';
 import { wordingKey } from '../support/text.ts';
 import { ApprovedShelf } from './approved/shelf.ts';
-import { appliesTo, isForOthers, mayRead } from './scope.ts';
+import { appliesTo, mayRead } from './scope.ts';
 import { padded } from './search/coverage.ts';
+import { findHits } from './search/find.ts';
 import { type Glossary, generalGlossary } from './search/glossary.ts';
 import { type Concept, conceptsIn, type QueryPart, type Vocabulary } from './search/query.ts';
-import { rank } from './search/rank.ts';
 import { repairsFor } from './search/spelling.ts';
 import { termOf } from './search/terms.ts';
 import { readPassage, readPassages, type Snapshot } from './snapshot.ts';
@@ -17,9 +17,7 @@ import { COMMON_WORKER_TYPES } from './worker-types.ts';
 /** About how much text one search puts before the model. */
 const RESULT_CHARS = 8000;
 const MAX_HITS = 30;
-const SAME_DOCUMENT_DECAY = 0.96;
 const OWN_RULE_BOOST = 1.15;
-const OTHER_COUNTRY_PENALTY = 0.6;
 
 export interface SearchResult {
   hits: Hit[];
@@ -104,17 +102,11 @@ export class Shelf {
         const ownType = document.workerTypes.length > 0 && subject.workerTypes.length > 0;
         boosts[position] = ownCountry || ownType ? OWN_RULE_BOOST : 1;
       }
-      const ranked = rank(snapshot, concepts, boosts, Math.max(limit ?? 0, MAX_HITS) + 10).flatMap(({ id, score }) => {
+      const search = { parts, concepts, vocabulary, subject, boosts, limit: Math.max(limit ?? 0, MAX_HITS) + 10 };
+      const ranked = findHits(snapshot, search, (id) => {
         const document = snapshot.documents[snapshot.documentOf[id] ?? -1];
-        const passage = document && readPassage(this.#contents.index(), id, document);
-        return passage
-          ? Object.assign(passage, { score: score * (isForOthers(subject, passage) ? OTHER_COUNTRY_PENALTY : 1) })
-          : [];
+        return document && readPassage(this.#contents.index(), id, document);
       });
-      // Each further passage from one document counts for less, so that a wrong guess at the document is not fatal.
-      for (const hits of groupBy(ranked, ({ document }) => document).values()) {
-        for (const [place, hit] of hits.entries()) hit.score *= SAME_DOCUMENT_DECAY ** place;
-      }
       const question = { text: parts[0]?.text ?? '', concepts, vocabulary };
       const amended = approved.amend(ranked, subject, question).sort((a, b) => b.score - a.score);
       const distinct = uniqueBy(

@@ -70,6 +70,8 @@ export interface Hit extends Passage {
   /** For an approved answer: how closely the question matches it. */
   fit?: number;
   isSure?: boolean;
+  /** It is the best for one part of a question that has several. */
+  leadsPart?: boolean;
 }
 
 /** What a reader may see. */

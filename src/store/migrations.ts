@@ -216,4 +216,8 @@ export const MIGRATIONS: readonly { name: string; sql: string }[] = [
       UPDATE reviews SET approved_revision = 0
         WHERE verdict IN ('wrong', 'accept') AND candidate_id IN (SELECT id FROM candidates WHERE draft IS NOT NULL);`,
   },
+  {
+    name: '009-disagreements',
+    sql: 'ALTER TABLE candidates ADD COLUMN disagreement TEXT;',
+  },
 ];

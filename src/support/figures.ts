@@ -39,13 +39,14 @@ const CURRENCY_NAME = Object.keys(CURRENCIES).join('|');
 const AMOUNT = '\\d+(?:\\.\\d+)?';
 
 const TIMES_AND_DISTANCES = ['minute', 'hour', 'day', 'night', 'week', 'month', 'year', 'mile', 'km'];
-export const UNITS = [...TIMES_AND_DISTANCES, '£', '$', '€'];
 
-/** "1.200 €" and "0,30 €". */
-const CONTINENTAL_AMOUNT = /(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d\d)?|\d{1,6},\d\d)(?= ?(?:€|eur))/gi;
+/** "1.200 €" and "1 000 £". */
+const CONTINENTAL_AMOUNT = /(?<![\d.,])[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d\d)?(?= ?(?:[€$£](?! ?\d)|eur))/gi;
+/** "37,5 hours" and "0,30 €". */
+const DECIMAL_COMMA = /(?<![\d.,])(\d{1,6}),(\d\d?)(?![\d,])/g;
 const SCALED_AMOUNT = new RegExp(`(?<=[£$€] ?)(${AMOUNT}) ?(k|m|million)\\b`, 'gi');
 const CURRENCY_AFTER_AMOUNT = new RegExp(
-  `(?<![\\d.])[£$€]?(${AMOUNT}) ?(?:(${CURRENCY_NAME})s?\\b|([£€])(?! ?\\d))`,
+  `(?<![\\d.])[£$€]?(${AMOUNT}) ?(?:(${CURRENCY_NAME})s?\\b|([£€$])(?! ?\\d))`,
   'gi',
 );
 
@@ -55,13 +56,14 @@ export function normaliseFigures(text: string, keepWord: (following: string) => 
     .replace(/[*_`]/g, '')
     .replace(/[^\S\n]+/g, ' ')
     .replace(/\b(?:an?|one) fortnight\b/gi, '2 weeks')
-    .replace(/\bhalf(?: an? |[- ])(?=day|hour)/gi, '0.5 ')
+    .replace(/\b(?<!and a )half(?: an? |[- ])(?=day|hour)/gi, '0.5 ')
     .replace(NUMBER_WORDS, (words, at: number, whole: string) =>
       keepWord(whole.slice(at + words.length, at + words.length + 60)) ? words : String(valueOfWords(words)),
     )
     .replace(/\b(\d+) \(\1\)/g, '$1')
     .replace(/(?<=\d)(?: ?½| and a half)/g, '.5')
-    .replace(CONTINENTAL_AMOUNT, (number) => number.replaceAll('.', '').replace(',', '.'))
+    .replace(CONTINENTAL_AMOUNT, (number) => number.replace(/[. ]/g, ''))
+    .replace(DECIMAL_COMMA, '$1.$2')
     .replace(
       /(?<![\d.])(\d{1,2}(?:\.\d)?) ?(p|pence|cents)\b(?!\.m)/g,
       (_, n, coin) => `${coin === 'cents' ? '$' : '£'}${Number((n / 100).toFixed(3))}`,
@@ -75,7 +77,7 @@ export function normaliseFigures(text: string, keepWord: (following: string) => 
     .replace(/(?<=\d) ?(?:per ?cent\b|%)/gi, '%');
 }
 
-const MONTH = `(?:${MONTHS.join('|')}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\\b\\.?)`;
+export const MONTH = `(?:${MONTHS.join('|')}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\\b\\.?)`;
 const DAY = '\\d{1,2}(?!\\d)(?:st|nd|rd|th)?';
 const QUALIFIER =
   '(?:(?!(?:per|an?|each|every|in|of|for|the|and|or|to|times|on|by|at|after|within)\\b)[a-z]+[- ]){0,2}?';
@@ -174,3 +176,9 @@ export const measuresIn = (text: string) =>
       ...figure,
       written: figure.written.replace(/\d{4,}/, (digits) => whole(Number(digits))),
     }));
+
+const IN_DAYS: Record<string, number> = { minute: 1 / 1440, hour: 1 / 24, day: 1, week: 7, month: 30.4, year: 365 };
+
+/** A length of time in days. Undefined for any other figure. */
+export const daysIn = ({ value, unit }: Figure): number | undefined =>
+  IN_DAYS[unit] === undefined ? undefined : Number(value) * IN_DAYS[unit];

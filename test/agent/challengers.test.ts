@@ -73,13 +73,17 @@ test('the verifier rejects a draft that falls short, and searches for what was m
   expect(spans.map(({ tool }: any) => tool).slice(3)).toEqual([
     'model.draft',
     'check.answer',
+    'model.second_read',
+    'check.meaning',
     'model.verify',
     'search_docs',
     'model.draft',
     'check.answer',
+    'model.second_read',
+    'check.meaning',
     'model.verify',
   ]);
-  expect(spans[6].detail.input).toBe('cycle scheme');
+  expect(spans[8].detail.input).toBe('cycle scheme');
 });
 
 test('a model that repeats one search forever still ends every run with an outcome', async () => {

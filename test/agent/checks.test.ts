@@ -1,13 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkFigures } from '../../src/agent/checks/arithmetic.ts';
+import { checkFigures } from '../../src/agent/checks/figures.ts';
 import { foreignLinks } from '../../src/agent/checks/links.ts';
-import { statedIn } from '../../src/support/figures.ts';
 
-function isSupported(answer: string, source: string): boolean {
-  const { problems, unsupported } = checkFigures(answer, statedIn([source]));
-  return !problems.length && !unsupported.length;
-}
+const check = (answer: string, cited: string, asked = '') =>
+  checkFigures(answer, { cited: [cited], around: [], asked: [asked], year: 2027 });
+const passes = (answer: string, cited: string, asked?: string) => !check(answer, cited, asked).problems.length;
 
 test.each([
   ['2 weeks', "two weeks' notice"],
@@ -39,7 +37,23 @@ test.each([
   ['4 × £75 = £300', '£75 a head, with 3 clients'],
   ['25 days (5-10 days at a time)', '25 days, 5 to 10 days'],
   ['25 × 7/12 ≈ 14.5 days', '25 days, 7 months'],
-])('"%s" is supported by "%s"', (answer, source) => expect(isSupported(answer, source)).toBe(true));
+  ['two weeks', 'at least 14 days, or 3 weeks for a group'],
+  ['26 weeks (about six months)', '26 weeks'],
+  ['a week', '5 working days'],
+  ['50%', 'half pay'],
+  ['Call 24/7, send a W-9 by the 3rd', 'within 2 days'],
+  ['37,5 horas', '37.5 hours'],
+  ['1.200 $ ou 1 000 £', '$1,200 or £1,000'],
+  ['3月31日までに5日', '5 days, by 31 March'],
+  ['3月31日', '5 days, by 31 March'],
+  ['100% − 85% = 15%', 'The Company pays 85%'],
+  ['You pay 15%', 'The Company pays 85%'],
+  ['10 December + 60 days = 8 February', 'within 60 days, and by 31 March'],
+  ['37 and a half hours', '37.5 hours'],
+  ['At most five months', '3 months, and then 2 months'],
+  ['£210 + £55 = £265 × 3 = £795', '£210 and £55'],
+  ['£5 an hour', '£5 per hour, for 5 days'],
+])('"%s" passes against "%s"', (answer, source) => expect(check(answer, source).problems).toEqual([]));
 
 test.each([
   ['5 days', '25 days'],
@@ -50,21 +64,33 @@ test.each([
   ['eighteen days', '25 days'],
   ['a hundred pounds', '£75'],
   ['31 May', '31 March'],
-  ['in June', '31 March'],
-  ['4 weeks', 'see §4 for weeks'],
   ['half a day', 'one day'],
   ['25 × 3/5 = 18 days', '25 days, three days'],
-  ['25 + 9 = 34 days', '25 days'],
-  ['25 + 5 = 30 days', '25 days'],
   ['£45 per mile', '45p a mile'],
   ['CHF 1,000', '£1,000'],
-  ['by May', '5 days'],
-  ['up to ten', '5 days'],
-  ['You get a month of leave', '5 days'],
-  ['5 × 2 = 10, so 10 weeks', '5 days'],
   ['You get 18 days (25 × 3/5).', '25 days, three days'],
-  ['5 × 7 = 35 days', '25 days'],
-])('"%s" is not supported by "%s"', (answer, source) => expect(isSupported(answer, source)).toBe(false));
+  ['25 weeks', '| Country | Days |\n| --- | --- |\n| UK | 25 |'],
+  ['5 Wochen', '5 days'],
+  ['7 jours', '5 days'],
+  ['100% − 85% = 25%', '85%'],
+  ['10 December + 60 days = 10 February', '60 days'],
+])('"%s" is stopped against "%s"', (answer, source) => expect(passes(answer, source)).toBe(false));
+
+test.each([
+  ['Yes, your 10 days carry over.', false],
+  ['No, not 10 days: the limit is 5 days.', true],
+])("an asker's wrong figure: %s", (answer, isShown) =>
+  expect(passes(answer, 'up to 5 days', 'I can carry over 10 days, right?')).toBe(isShown),
+);
+
+test('what is left of an allowance is no contradiction of it', () =>
+  expect(passes('You have 8 days left.', 'up to 20 days', 'I have used 12 days')).toBe(true));
+
+test('a figure that is only hard to find is named for the second read', () =>
+  expect(check('5 days, at 50% until June', 'up to 5 days at half pay')).toEqual({
+    problems: [],
+    unfound: ['June', '50%'],
+  }));
 
 test('any text supports itself, and no other amount', () => {
   const unit = fc.constantFrom('£#', '$#', '# days', '# working weeks', '#%', '#-month');
@@ -72,8 +98,8 @@ test('any text supports itself, and no other amount', () => {
   fc.assert(
     fc.property(unit, amount, amount, fc.stringMatching(/^[a-z ]{0,20}$/), (form, a, b, noise) => {
       const source = `${noise}: ${form.replace('#', a.toLocaleString('en-US'))}.`;
-      expect(isSupported(form.replace('#', String(b)), source)).toBe(a === b);
-      expect(isSupported(source, source)).toBe(true);
+      expect(passes(form.replace('#', String(b)), source)).toBe(a === b || (form === '#%' && a + b === 100));
+      expect(passes(source, source)).toBe(true);
     }),
     { seed: 1 },
   );

@@ -39,7 +39,15 @@ test('most questions take one call, with the passages in the first turn and the 
     text: 'Up to 5 days. [1]',
     citations: [{ doc: 'LEAVE', section: '§4 Carry-over' }],
   });
-  expect(answer.steps).toEqual(['model.read failed', 'rules.read ok', 'search_docs ok', 'model ok', 'check.answer ok']);
+  expect(answer.steps).toEqual([
+    'model.read failed',
+    'rules.read ok',
+    'search_docs ok',
+    'model ok',
+    'check.answer ok',
+    'model.second_read ok',
+    'check.meaning ok',
+  ]);
   expect(answer.run).toMatchObject({ stop: 'self', build: { agent: 'loop', model: 'claude-opus-5-6' } });
   expect(answer.run.cost).toBeGreaterThan(0);
   expect(mainRequests(claude)[0]!.system).toMatchObject([
@@ -57,7 +65,7 @@ test('the small model gives keywords, and says whom the question is about', asyn
   claude.when({ model: 'haiku' }).respondWith(() => reads(reading));
   expect(await ask('Dürfen Selbständige Resturlaub mitnehmen?')).toMatchObject({
     citations: [{ doc: 'CONTRACTORS' }],
-    run: { calls: 2 },
+    run: { calls: 3 },
   });
   expect(searchResults(mainRequests(claude)[0]!).map(({ source }) => source.split('#')[0])).toEqual(['CONTRACTORS']);
 });
@@ -90,7 +98,7 @@ describe('checks', () => {
   test.each<[string, Responder, string]>([
     ['a passage that it never got', claims({ text: '5 days.', quote, unsent: true }), 'never-sent'],
     ['no citation', () => says('5 days.'), 'cites no passage'],
-    ['an invented amount', claims({ text: '18 days.', quote }), '"18 days" is not in the text'],
+    ['an invented amount', claims({ text: '18 days.', quote }), 'You wrote "18 days"'],
     ['the wrong unit', claims({ text: 'Five weeks.', quote }), '"5 weeks"'],
     ['a figure from a passage that it did not cite', claims({ text: '25 days.', quote }), '"25 days"'],
     ['an invented date', claims({ text: 'By 30 April.', quote: '31 March' }), '"30 April"'],
@@ -105,22 +113,19 @@ describe('checks', () => {
     const answer = await ask(question);
     expect(answer).toMatchObject({ outcome: 'failed', failure: 'checks' });
     expect(answer.text).toMatch(
-      /^I couldn't write an answer that passed[\s\S]*> Employees may carry over 5 days[\s\S]*ask People Team/,
+      /^I couldn't write an answer that passed[\s\S]*> \*\*Employees may carry over 5 days[\s\S]*ask People Team/,
     );
     expect(answer.text).not.toMatch(/18 days|evil|April|portal\.io|weeks/);
   });
 
-  test('a sum worked in the open passes, and its bare result does not', async () => {
+  test('a wrong sum is sent back, and one that adds up passes', async () => {
     const worked = (text: string) => claims({ text, quote: '25 days' });
     const { ask } = await scripted([
-      worked('You get 15 days.'),
+      worked('You get 25 × 3/5 = 18 days.'),
       worked('You get 25 × 3/5 = 15 days. Book all 15 days on https://portal.example.com/leave.'),
     ]);
-    expect((await ask('I work three days a week. How much annual leave do I get?')).steps.slice(-3)).toEqual([
-      'check.answer failed',
-      'model ok',
-      'check.answer ok',
-    ]);
+    const { steps } = await ask('I work three days a week. How much annual leave do I get?');
+    expect(steps.filter((step) => step.startsWith('check.answer'))).toEqual(['check.answer failed', 'check.answer ok']);
   });
 
   test('a rule that does not apply is never the answer, even once the model has read it', async () => {
@@ -274,7 +279,7 @@ describe('stop reasons and API errors', () => {
       const { ask, claude } = await scripted([], { limits: { seconds: 1 } });
       claude.respondWith(() => fails(status, { retryAfter: 3600 }));
       expect((await ask(CARRY_OVER)).text).toMatch(
-        /^I can't (reach|use) the model[\s\S]*> Employees may carry over 5 days/,
+        /^I can't (reach|use) the model[\s\S]*> \*\*Employees may carry over 5 days/,
       );
     },
   );

@@ -25,8 +25,8 @@ test('init --sample gives a folder that answers without a key, and never overwri
   expect(answer).toMatchObject({
     outcome: 'answered',
     calls: 0,
-    citations: [{ doc: 'CONTRACTOR-HB', section: expect.stringContaining('§2') }],
   });
+  expect(answer.citations[0]).toMatchObject({ doc: 'CONTRACTOR-HB', section: expect.stringContaining('§2') });
   expect(answer.text).toContain('not eligible');
   expect(answer.text).not.toContain('5 days');
   const { spans } = (await cli(dir, ['trace', answer.run_id, '--json'])).json();
@@ -181,10 +181,12 @@ test('spans go to an OTLP collector under the GenAI conventions, without message
     'execute_tool search_docs',
     'chat claude-sonnet-5-6',
     'check.answer',
+    'chat claude-haiku-5-5',
+    'check.meaning',
     'invoke_agent loop',
   ]);
   expect(spans[3]).toMatchObject({
-    parentSpanId: spans[5].spanId,
+    parentSpanId: spans[7].spanId,
     attributes: expect.arrayContaining([expect.objectContaining({ key: 'gen_ai.usage.input_tokens' })]),
   });
   expect(bodies.join()).not.toMatch(/xyloph|carry/i);

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { checkFigures } from '../../src/agent/checks/arithmetic.ts';
+import { checkFigures } from '../../src/agent/checks/figures.ts';
 import { foreignLinks } from '../../src/agent/checks/links.ts';
 import { readCaseFiles } from '../../src/evals/cases/files.ts';
 import { matcherFor } from '../../src/evals/grading/match.ts';
@@ -19,7 +19,6 @@ import type { People } from '../../src/slack/people.ts';
 import { escapeText, safeMarkdown, splitText } from '../../src/slack/views/text.ts';
 import { readingsOfDate } from '../../src/support/dates.ts';
 import { InputError } from '../../src/support/errors.ts';
-import { statedIn } from '../../src/support/figures.ts';
 import { ASKED_DIRECTLY } from '../../src/understanding/reading.ts';
 import { readByRules } from '../../src/understanding/rules/read.ts';
 import { turnMeantBy } from '../../src/understanding/rules/reply-cues.ts';
@@ -88,7 +87,10 @@ describe('long, repetitive text takes linear time', () => {
   test('in the check of links', () => expectLinearOn(MARKUP, (text) => foreignLinks(text, [text]), { mixtures: 200 }));
 
   test('in the check of figures and sums', () =>
-    expectLinearOn(FIGURES, (text) => [checkFigures(text, statedIn([text])), readingsOfDate(text)]));
+    expectLinearOn(FIGURES, (text) => [
+      checkFigures(text, { cited: [text], around: [], asked: [text], year: 2027 }),
+      readingsOfDate(text),
+    ]));
 
   test('in an answer that is graded, and in the phrase looked for', () =>
     expectLinearOn(FIGURES, (text) => {

@@ -309,7 +309,7 @@ describe('the right rule', () => {
     const docsFor = async (question: string, country?: string) =>
       (await ask(question, { profile: { country } })).citations.map(({ doc }) => doc).sort();
     expect((await ask('notice during probation?')).text).toMatch(
-      /For people in Germany[\s\S]*For people in the United Kingdom/,
+      /to people in Germany[\s\S]*to people in the United Kingdom/,
     );
     expect(await docsFor('notice during probation?', 'GB')).toEqual(['uk']);
     expect((await ask('notice during probation in Munich?', { profile: { country: 'GB' } })).text).toMatch(

@@ -91,7 +91,7 @@ test('a candidate, its case, the report, exports and the baseline all keep to th
     question: 'What does quokkagrade pay?',
     source: 'BANDS',
     mustSay: 'quokkagrade',
-    mustNotSay: 'the policy says',
+    mustNotSay: 'the closest',
   });
   expect(w.text(w.rita.modal)).toContain('in the suite');
 

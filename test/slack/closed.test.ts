@@ -60,7 +60,7 @@ describe('the words of a document that was quoted, flagged, made a case, mended 
       question: 'What does quokkagrade pay?',
       source: 'bands',
       mustSay: 'quokkagrade',
-      mustNotSay: 'the policy says',
+      mustNotSay: 'the closest',
     });
     const second = await w.answerTo(() => w.ben.mention(w.general, 'Is quokkagrade a salary band?'));
     await w.after(() => Promise.all([w.ana.react(second, '-1'), w.omar.react(second, '+1')]));

@@ -128,7 +128,8 @@ describe('in a DM, without a key', () => {
     const examples = [...text.matchAll(/^- (.+\?)$/gm)].map(([, question]) => question!);
     expect(examples).toHaveLength(3);
     expect(text).not.toMatch(/quokka/i);
-    for (const question of examples) expect((await w.answerTo(() => w.ben.dm(question))).text).toContain('policy says');
+    for (const question of examples)
+      expect((await w.answerTo(() => w.ben.dm(question))).text).toContain('the closest I found');
   });
 
   test('the first opening gets one welcome, and someone who has asked already gets none', async () => {
@@ -155,7 +156,7 @@ test('with a key, one reading decides a correction, small talk and chatter, and 
   });
   const answer = await w.answerTo(() => w.ana.mention(w.general, CARRY_OVER));
   await w.answerTo(() => w.ana.say(w.general, 'and can I carry over more?', { thread: answer }));
-  expect(claude.requests).toHaveLength(4);
+  expect(claude.requests).toHaveLength(6);
   for (const text of ['zehn, Kumpel', 'Danke dir', 'Zanzibar for lunch?'])
     await w.after(() => w.ana.say(w.general, text, { thread: answer }));
 

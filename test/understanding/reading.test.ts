@@ -240,10 +240,11 @@ test('the terminal reads a message once, and each call has a span with its model
   const dir = folder();
   const run = (...args: string[]) =>
     cli(dir, [...args, '--json'], { env: keyFor(claude) }).then((result) => result.json());
-  expect(await run('ask', 'Can I keep my holiday?')).toMatchObject({ outcome: 'answered', calls: 2 });
+  expect(await run('ask', 'Can I keep my holiday?')).toMatchObject({ outcome: 'answered', calls: 3 });
   expect((await run('trace')).spans.filter(({ model }: any) => model)).toMatchObject([
     { kind: 'reading', tool: 'model.read', model: 'claude-haiku-5-5' },
     { kind: 'turn', tool: 'model', model: 'claude-sonnet-5-6' },
+    { kind: 'task', tool: 'model.second_read', model: 'claude-haiku-5-5' },
   ]);
   await run('search', 'Can I keep my holiday?');
   expect((await run('trace')).spans[0]).toMatchObject({ tool: 'model.read', cost: expect.any(Number) });

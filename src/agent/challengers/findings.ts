@@ -37,7 +37,7 @@ export async function combine(inquiry: Inquiry, findings: Finding[]): Promise<Co
   const retrieved = inquiry.retrieval.passages;
   const cited = findings.flatMap(({ answer }) =>
     answer.citations.flatMap(({ doc, passage }) =>
-      retrieved.filter(({ document, text }) => document.id === doc && text === passage),
+      retrieved.filter(({ document, text }) => document.id === doc && passage.includes(text)),
     ),
   );
   return converse(inquiry, {

@@ -1,53 +1,64 @@
-import { countriesIn } from '../../policies/places.ts';
+import { countriesIn, onlyPlaceIn, placesIn } from '../../policies/places.ts';
 import { isForOthers } from '../../policies/scope.ts';
 import { excerptsOf, rowLabel } from '../../policies/sentences.ts';
 import type { Shelf } from '../../policies/shelf.ts';
 import type { Subject } from '../../policies/types.ts';
-import { type Figure, figuresIn, statedIn } from '../../support/figures.ts';
 import { unique } from '../../support/lists.ts';
-import { type Evidence, quoteOf, supportedBy } from '../citations.ts';
-import type { Inquiry, Step } from '../inquiry.ts';
+import { wordingKey } from '../../support/text.ts';
+import { type Evidence, quoteOf } from '../citations.ts';
+import type { Inquiry } from '../inquiry.ts';
 import { describeScope } from '../languages/phrasebook.ts';
 import type { DraftAnswer } from '../sources.ts';
-import { type Task, withoutMarkers } from '../types.ts';
-import { checkFigures } from './arithmetic.ts';
+import { withoutMarkers } from '../types.ts';
+import { checkFigures } from './figures.ts';
 import { foreignLinks } from './links.ts';
 
 type Wording = Pick<DraftAnswer, 'text' | 'evidence'>;
 
-/** Checks a draft as the rule for each subject that it may give. It is the answer if it holds for one of them. */
-export function checkDraft(inquiry: Inquiry, draft: DraftAnswer, attempt: number): Step {
-  const end = inquiry.trace.begin('check', 'check.answer');
-  const readings = inquiry.retrieval.subjects.map((subject) => ({
-    subject,
-    problems: problemsIn(inquiry, subject, draft),
-  }));
-  const { subject, problems } = readings.reduce((best, next) =>
-    next.problems.length < best.problems.length ? next : best,
-  );
-  end(problems.length ? 'failed' : 'ok', { attempt, detail: { note: problems.join(' ') || undefined } });
-  if (problems.length) return { check: 'answer', passed: false, feedback: retryMessage(problems) };
-  return {
-    answer: { outcome: 'answered', text: draft.text, subject, ...supportedBy(inquiry, draft.evidence, subject) },
-  };
+/** What code finds. `problems` are in words that tell the model how to mend them. */
+export interface Findings {
+  subject: Subject;
+  problems: string[];
+  /** Figures that are neither in the cited text nor plainly at odds with it. */
+  unfound: string[];
 }
 
-const retryMessage = (problems: string[]): string =>
-  `Your answer failed these checks and was not shown. Write it again in full, without mentioning this.\n${problems.map((problem) => `- ${problem}`).join('\n')}`;
+/** Checks a draft as the rule for each subject that it may give, and keeps the one for which it holds best. */
+export const checkByCode = (inquiry: Inquiry, draft: DraftAnswer): Findings =>
+  inquiry.retrieval.subjects
+    .map((subject) => problemsIn(inquiry, subject, draft))
+    .reduce((best, next) => (next.problems.length < best.problems.length ? next : best));
 
-/** Everything wrong with a draft, in words that tell the model how to mend it. */
-function problemsIn(inquiry: Inquiry, subject: Subject, draft: DraftAnswer): string[] {
-  if (draft.inventedSources.length) {
-    return draft.inventedSources.map((source) => `You cited "${source}", which is not a passage that you were given.`);
-  }
-  if (!draft.evidence.length) {
-    return ['The answer cites no passage. Cite the search results that it rests on, or call decline or ask_back.'];
-  }
-  return [...wrongRules(inquiry.task.shelf, subject, draft.evidence), ...problemsInWording(inquiry, draft, subject)];
+function problemsIn(inquiry: Inquiry, subject: Subject, draft: DraftAnswer): Findings {
+  const stop = (problems: string[]) => ({ subject, problems, unfound: [] });
+  if (draft.inventedSources.length)
+    return stop(
+      draft.inventedSources.map((source) => `You cited "${source}", which is not a passage that you were given.`),
+    );
+  if (!draft.evidence.length)
+    return stop([
+      'The answer cites no passage. Cite the search results that it rests on, or call decline or ask_back.',
+    ]);
+  const { problems, unfound } = checkWording(inquiry, draft, subject);
+  const ofRules = [...wrongRules(inquiry.task.shelf, subject, draft.evidence), ...wrongRows(inquiry, draft)];
+  return { subject, problems: unique([...ofRules, ...problems]), unfound };
 }
 
-export const problemsInWording = (inquiry: Inquiry, wording: Wording, subject = inquiry.subject): string[] =>
-  unique([...unsupportedFigures(inquiry.task, subject, wording), ...unsupportedLinks(inquiry, wording)]);
+export function checkWording(inquiry: Inquiry, wording: Wording, subject = inquiry.subject) {
+  const { question, history, shelf } = inquiry.task;
+  const { text, evidence } = wording;
+  const around = evidence.flatMap(({ passage: { document, section, text: whole } }) => [
+    ...excerptsOf(whole).map((excerpt) => excerpt.header ?? excerpt.text),
+    ...[section, document.title, document.owner, document.effective, document.expires].map((fact) => fact ?? ''),
+  ]);
+  const { problems, unfound } = checkFigures(withoutMarkers(text), {
+    cited: evidence.flatMap((item) => backingFor(subject, text, item)),
+    around: unique(around),
+    asked: [question, ...history.map((turn) => turn.question)],
+    year: Number(shelf.day.slice(0, 4)),
+  });
+  return { problems: [...problems, ...unsupportedLinks(inquiry, wording)], unfound };
+}
 
 const IF_MISREAD = 'If the question is about them after all, call search_docs with their country or worker_type first.';
 
@@ -66,39 +77,33 @@ function wrongRules(shelf: Shelf, subject: Subject, evidence: Evidence[]): strin
   );
 }
 
+/** A row for another place, given without its name, from a table that has a row for the place that was asked about. */
+function wrongRows({ reading }: Inquiry, { text, evidence }: Wording): string[] {
+  const namesIn = (words: string) => placesIn(words).map(({ name }) => wordingKey(name));
+  const [asked, said] = [onlyPlaceIn(reading.question), namesIn(text)];
+  const rows = evidence.flatMap(({ passage, excerpts }) =>
+    excerptsOf(passage.text).map((row, index) => ({
+      ...row,
+      names: namesIn(rowLabel(row)),
+      isCited: excerpts.includes(index),
+    })),
+  );
+  return rows.flatMap(({ header, names, isCited }) => {
+    const theirs = rows.filter((row) => row.header === header && row.names.some((name) => name === asked));
+    const isWrong = isCited && names.length > 0 && !names.some((name) => said.includes(name));
+    const right = isWrong && !theirs.some((row) => row.isCited) && theirs[0];
+    return right ? [`You cited the row for another place. The table has one for ${rowLabel(right).trim()}.`] : [];
+  });
+}
+
 /** Another country's row or section backs a figure only where the answer says whose figure it is. */
-function backingFor(subject: Subject, text: string, { passage, excerpts }: Evidence): string {
+function backingFor(subject: Subject, text: string, { passage, excerpts }: Evidence): string[] {
   const all = excerptsOf(passage.text);
   const named = { countries: countriesIn(text), workerTypes: [] };
   const isUsable = (label: string) =>
     !isForOthers(subject, passage, label) || (named.countries.length > 0 && !isForOthers(named, passage, label));
-  return quoteOf({ passage, excerpts: excerpts.filter((index) => all[index] && isUsable(rowLabel(all[index]))) });
-}
-
-function unsupportedFigures(
-  { question, history, shelf }: Task,
-  subject: Subject,
-  { text, evidence }: Wording,
-): string[] {
-  const documents = evidence.map(({ passage }) => passage.document);
-  const isStated = statedIn([
-    ...evidence.flatMap((item) => [backingFor(subject, text, item), item.passage.section]),
-    ...documents.flatMap(({ title, owner = '' }) => [title, owner]),
-    ...[question, ...history.map((turn) => turn.question), shelf.day.slice(0, 4)],
-  ]);
-  const dates = figuresIn(documents.map(({ effective, expires }) => `${effective} ${expires}`).join(' '));
-  const isInForceDate = ({ value, unit }: Figure) => dates.some((date) => date.value === value && date.unit === unit);
-  const { unsupported, problems } = checkFigures(
-    withoutMarkers(text),
-    (figure) => isStated(figure) || isInForceDate(figure),
-  );
-  return [
-    ...problems,
-    ...unsupported.map(
-      ({ written }) =>
-        `"${written}" is not in the text that you cited for this person, or in the question. Cite where it stands, show the sum (a × b = c), or leave it out.`,
-    ),
-  ];
+  const usable = excerpts.filter((index) => all[index] && isUsable(rowLabel(all[index])));
+  return usable.map((index) => quoteOf({ passage, excerpts: [index] }));
 }
 
 function unsupportedLinks({ task, config }: Inquiry, { text, evidence }: Wording): string[] {

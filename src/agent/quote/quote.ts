@@ -5,15 +5,16 @@ import type { SearchResult } from '../../policies/shelf.ts';
 import type { Hit } from '../../policies/types.ts';
 import { ANYONE, type PolicyDocument, type Subject } from '../../policies/types.ts';
 import { subjectOf } from '../../understanding/reading.ts';
-import { type Evidence, ownerOf, quoteOf, supportedBy } from '../citations.ts';
+import { bySection, type Evidence, ownerOf, supportedBy } from '../citations.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Answer } from '../types.ts';
+import { closestPassages, showQuotes } from './closest.ts';
 import { type Choice, chooseExcerpts, isRuleFor } from './select.ts';
 
 /** Below this, a passage is off topic. */
-const MIN_RELEVANCE = 0.85;
+const MIN_RELEVANCE = 0.4;
 /** For passages that are offered only as the closest found. */
-export const CLOSE_ENOUGH = 0.3;
+export const CLOSE_ENOUGH = 0.05;
 const RUNNER_UP_SHARE = 0.8;
 const VARIANT_SHARE = 0.65;
 const MAX_QUOTES = 3;
@@ -79,7 +80,7 @@ function documentQuotes(
 }
 
 /** The asker's own rule first. Where rules guess that the question may be about others, theirs is added after it. */
-export function quotesFor({ reading, subject, retrieval }: Inquiry, minRelevance?: number): Evidence[] {
+function quotesFor({ reading, subject, retrieval }: Inquiry, minRelevance?: number): Evidence[] {
   const { question, query, perhapsAbout = ANYONE } = reading;
   const own = bestQuotes(question, retrieval.firstSearch(), subject, minRelevance);
   const differs = (fact: 'countries' | 'workerTypes') =>
@@ -92,23 +93,12 @@ export function quotesFor({ reading, subject, retrieval }: Inquiry, minRelevance
   return isTheirsAlone ? [...own.slice(0, MAX_QUOTES - 1), theirs] : own;
 }
 
-/** Quotations as Markdown, each under a label that says whose rule it is, unless it is known to be the subject's. */
-export function showQuotes({ subject, phrases }: Inquiry, quotes: Evidence[]): string {
-  return quotes
-    .map((evidence, index) => {
-      const { document } = evidence.passage;
-      const unlessKnown = (fact: 'countries' | 'workerTypes') =>
-        subject[fact].length === 1 && subject[fact].some((value) => document[fact].includes(value))
-          ? []
-          : document[fact];
-      const scope = phrases.scope({ countries: unlessKnown('countries'), workerTypes: unlessKnown('workerTypes') });
-      const label = document.approved
-        ? phrases.say(scope ? 'teamSaysFor' : 'teamSays', { scope, question: document.title })
-        : phrases.say(scope ? 'policySaysFor' : index ? 'policyAlsoSays' : 'policySays', { scope });
-      const body = quoteOf(evidence).replace(/^(?=[^|\n])/gm, '> ');
-      return `${label} [${index + 1}]:\n\n${body}`;
-    })
-    .join('\n\n');
+/** The closest passages, one for each section. An approved answer that is surely the asker's needs none beside it. */
+export function passagesToShow(inquiry: Inquiry, minRelevance?: number): Evidence[] {
+  const quotes = quotesFor(inquiry, minRelevance);
+  const hasDocument = quotes.some(({ passage }) => !passage.document.approved);
+  const isEnough = !hasDocument || quotes.some(({ passage }) => fitsSurely(passage));
+  return bySection(isEnough ? quotes : closestPassages(inquiry, quotes)).evidence;
 }
 
 export function notCovered(inquiry: Inquiry, owner = ownerOf(inquiry)): Answer {
@@ -121,10 +111,10 @@ export function notCovered(inquiry: Inquiry, owner = ownerOf(inquiry)): Answer {
   };
 }
 
-/** The agent that needs no key: the policy's own sentences or table rows, labelled as quotations. */
+/** The agent that needs no key: the policies' own words, shown as the closest found. */
 export async function quote(inquiry: Inquiry): Promise<Answer> {
   const end = inquiry.trace.begin('tool', 'quote');
-  const quotes = quotesFor(inquiry);
+  const quotes = passagesToShow(inquiry);
   end(quotes.length ? 'ok' : 'empty', {
     detail: { note: quotes.map(({ passage }) => `${passage.document.id} ${passage.section}`).join('; ') },
   });

@@ -1,5 +1,6 @@
+import { countriesIn } from '../../policies/places.ts';
 import { appliesTo, goesByPlace, isForOthers } from '../../policies/scope.ts';
-import { importance, padded, presence, weightedShare } from '../../policies/search/coverage.ts';
+import { padded, presence, weightedShare } from '../../policies/search/coverage.ts';
 import type { Concept } from '../../policies/search/query.ts';
 import { type Excerpt, excerptsOf, isListItem, rowLabel } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
@@ -15,15 +16,21 @@ const HEADING_SHARE = 0.5;
 const RANK_SHARE = 1.5;
 const CLOSE_ENOUGH = 0.45;
 const FIGURE_BONUS = 0.12;
-const HEADING_CREDIT = 0.2;
-const SCORE_CREDIT = 0.12;
+/** A logistic regression on model-written questions about two handbooks, covered and not. */
+const RELEVANCE = { base: -4.6, score: 0.87, match: 3.67 };
+/** A sentence with this much of the question is relevant, however small the handbook and so its scores. */
+const NEARLY_ALL = 0.75;
+const OWN_COUNTRY = 1.3;
+const OTHER_COUNTRY = 0.3;
 const ASKS_FOR_FIGURE =
   /\b(how (much|many|long|big|often|soon|far)|when|caps?|limits?|max\w*|min\w*|rate|amount|allowance|budget|deadline|notice)\b/i;
 
 export interface Choice extends Evidence {
   passage: Hit;
+  /** For each excerpt of the passage. 0 for one that is another person's rule. */
+  scores: number[];
   score: number;
-  /** The share of the question that the passage holds, plus credit for its search score and for what its headings name. */
+  /** From 0 to 1: how likely it is that the policies cover the question, going by this passage. */
   relevance: number;
 }
 
@@ -31,6 +38,13 @@ const hasMeasure = memoize(5000, (text) => figuresIn(text).some(({ unit }) => un
 function isExcerptFor(subject: Subject, passage: Passage, excerpt: Excerpt): boolean {
   const isByPlace = !subject.countries.length || goesByPlace(passage, excerpt.header);
   return !isForOthers(isByPlace ? subject : { ...subject, destinations: [] }, passage, rowLabel(excerpt));
+}
+
+/** "In the United States, it is 3 days" is not the sentence to point a reader in Germany to. */
+function forSubject({ countries, destinations = [] }: Subject, { header, text }: Excerpt): number {
+  const named = header || !countries.length ? [] : countriesIn(text);
+  if (!named.length) return 1;
+  return named.some((country) => [...countries, ...destinations].includes(country)) ? OWN_COUNTRY : OTHER_COUNTRY;
 }
 
 /** The part of the evidence that is this subject's rule. */
@@ -45,7 +59,6 @@ export const isRuleFor = (subject: Subject, evidence: Evidence): boolean =>
 
 /** For each of the best hits in documents, the excerpts that best answer the question. Best first. */
 export function chooseExcerpts(question: string, { hits, concepts }: SearchResult, subject: Subject): Choice[] {
-  const whole = sum(concepts.map(importance)) || 1;
   const shareOf = (weigh: (concept: Concept) => number) => weightedShare(concepts, weigh);
   const wantsFigure = ASKS_FOR_FIGURE.test(question);
   const written = hits.filter(({ document }) => !document.approved);
@@ -61,20 +74,22 @@ export function chooseExcerpts(question: string, { hits, concepts }: SearchResul
         Math.max(presence(concept, terms), HEADING_SHARE * presence(concept, heading)),
       );
       const hasFigure = wantsFigure && hasMeasure(excerpt.text);
-      return (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) * (excerpt.text.endsWith('?') ? 0.9 : 1);
+      return (
+        (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) *
+        (excerpt.text.endsWith('?') ? 0.9 : 1) *
+        forSubject(subject, excerpt)
+      );
     });
     const best = Math.max(0, ...scores);
     if (!best) return [];
-    const all = heading + padded(passage.text);
+    const odds = RELEVANCE.base + RELEVANCE.score * passage.score + RELEVANCE.match * best;
     return [
       {
         passage,
+        scores,
         excerpts: withContext(excerpts, scores),
         score: best + (RANK_SHARE * passage.score) / topScore,
-        relevance:
-          shareOf((concept) => presence(concept, all)) +
-          SCORE_CREDIT * passage.score +
-          HEADING_CREDIT * whole * shareOf((concept) => presence(concept, heading)),
+        relevance: Math.max(1 / (1 + Math.exp(-odds)), best >= NEARLY_ALL ? 0.5 : 0),
       },
     ];
   });

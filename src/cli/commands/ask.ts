@@ -3,6 +3,7 @@ import { type AgentName, usesModel } from '../../agent/agents.ts';
 import { fullText } from '../../agent/types.ts';
 import { answerQuestion, findPassages, problemWithQuestion } from '../../conversations/answer.ts';
 import { today } from '../../conversations/bot.ts';
+import { noteDisagreement } from '../../feedback/disagreements.ts';
 import { InputError } from '../../support/errors.ts';
 import { clip } from '../../support/text.ts';
 import { EXIT, indent, printJson, show, styled } from '../output/terminal.ts';
@@ -53,9 +54,12 @@ export function ask(project: Project, options: Options, words: string[]) {
       access: project.viewer,
       profile: { country, workerType },
       on,
+      // Another day's documents may disagree where today's do not.
+      alongside: (stored) =>
+        !on && noteDisagreement({ ...bot, fileCases: [], reviewersNeeded: 1, announce() {} }, stored),
     });
     const { answer } = run.text;
-    const citations = answer.citations.map(({ passage: _, ...citation }) => citation);
+    const citations = answer.citations.map(({ passage: _, relied: __, ...citation }) => citation);
     const { outcome, calls, stop, cost } = run;
     show(
       how,

@@ -2,7 +2,7 @@
 // new wording alone raises nothing.
 
 import { isFiller, isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
-import { type Figure, figuresIn } from '../../support/figures.ts';
+import { daysIn, type Figure, figuresIn } from '../../support/figures.ts';
 import { uniqueBy } from '../../support/lists.ts';
 
 /** Each line is words that decide a rule in the same way. A rewording keeps the same lines in play. */
@@ -50,15 +50,8 @@ const JOINING_WORDS = [
   'before',
 ];
 
-const IN_SMALLER_UNITS: Record<string, [number, string]> = {
-  hour: [60, 'minute'],
-  week: [7, 'day'],
-  year: [12, 'month'],
-};
-
-function amountOf({ value, unit }: Figure): string {
-  const [times, smaller] = IN_SMALLER_UNITS[unit] ?? [];
-  return times ? `${Number(value) * times} ${smaller}` : `${value} ${unit}`;
+function amountOf(figure: Figure): string {
+  return daysIn(figure)?.toPrecision(3) ?? `${figure.value} ${figure.unit}`;
 }
 
 /** A bare number may be a figure whose unit or month is written in some way that we do not read. */

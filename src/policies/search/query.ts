@@ -12,6 +12,8 @@ const REPEAT_BONUS = 0.3;
 const LONGEST_PHRASE = 4;
 const MAX_CONCEPTS = 150;
 const MAX_WORDINGS = 24;
+/** What a policy calls a country that it does not name. */
+const ELSEWHERE = ['abroad', 'another country', 'overseas', 'international'];
 
 /** One thing that a question is about, with every wording that a policy might use for it. */
 export interface Concept {
@@ -63,7 +65,9 @@ function entriesFor(phrase: string, { glossaries }: Vocabulary): GlossaryEntry[]
 
 /** The asker's own words, the glossary's, and for a place its country: those of them that the documents use. */
 function wordingsOf(said: string, phrase: string, vocabulary: Vocabulary): Wording[] {
-  const lists = [...entriesFor(phrase, vocabulary).map(({ finds }) => finds), countriesIn(said).map(countryName)];
+  const countries = countriesIn(said).map(countryName);
+  const isUnnamed = countries.length > 0 && ![said, ...countries].some((name) => vocabulary.rarity(phraseOf(name)));
+  const lists = [...entriesFor(phrase, vocabulary).map(({ finds }) => finds), isUnnamed ? ELSEWHERE : countries];
   const weights = new Map([[phrase, 1]]);
   for (const [position, found] of lists.flatMap((list) => [...list.map(phraseOf).entries()])) {
     weights.set(found, Math.max(weights.get(found) ?? 0, SYNONYM_WEIGHT * LATER_SYNONYM_DECAY ** position));

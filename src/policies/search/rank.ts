@@ -38,9 +38,9 @@ const saturate = (count: number, k: number, b: number, relativeLength: number) =
 
 /**
  * BM25 over concepts, for each passage, plus a share of the same for its document.
- * `boosts` has a factor for each document: 0 leaves it out.
+ * `boosts` has a factor for each document: 0 leaves it out. `among` keeps it to some passages.
  */
-export function rank(snapshot: Snapshot, concepts: Concept[], boosts: Float32Array, limit: number) {
+export function rank(snapshot: Snapshot, concepts: Concept[], boosts: Float32Array, limit: number, among?: Int32Array) {
   const { documentOf, passageLengths, documentLengths } = snapshot;
   const passages = new Scores(documentOf.length);
   const documents = new Scores(boosts.length);
@@ -68,7 +68,8 @@ export function rank(snapshot: Snapshot, concepts: Concept[], boosts: Float32Arr
   }
 
   const best: { id: number; score: number }[] = [];
-  for (let id = 1; id < documentOf.length; id++) {
+  for (let next = 0; next < (among ?? documentOf).length; next++) {
+    const id = among?.[next] ?? next;
     const document = documentOf[id] ?? -1;
     const own = passages.total[id] ?? 0;
     if (own === 0) continue;

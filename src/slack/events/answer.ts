@@ -3,6 +3,7 @@ import type { Incoming } from '../../conversations/incoming.ts';
 import { routeTo } from '../../conversations/owners.ts';
 import { type Delivery, replyTo } from '../../conversations/reply.ts';
 import { makesTurn, type Response } from '../../conversations/route.ts';
+import { noteDisagreement } from '../../feedback/disagreements.ts';
 import { eraseReplacedRun } from '../../privacy/edits.ts';
 import { eraseRunText } from '../../runs/runs.ts';
 import type { Context } from '../context.ts';
@@ -84,6 +85,7 @@ export async function answerInSlack(context: Context, incoming: Incoming, respon
     };
     // Help must arrive whatever has become of the documents that were searched for it.
     for (const post of posts) outbox.post(text.answer.concern ? post : { ...post, drawsOn });
+    noteDisagreement(context.review, delivery.run);
     if (!replaces) return;
     outbox.post({ key: `remove ${replaces}`, channel: incoming.channel, removes: replaces, text: '' });
     eraseReplacedRun(db, replaces);

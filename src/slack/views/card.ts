@@ -8,13 +8,14 @@ import type { NextStep, Review } from '../../feedback/queue.ts';
 import { verdictsFor } from '../../feedback/review.ts';
 import type { Candidate, DraftCase } from '../../feedback/types.ts';
 import { VERDICTS } from '../../feedback/types.ts';
+import type { Rule } from '../../policies/types.ts';
 import type { FullRun } from '../../runs/run.ts';
 import { uniqueBy } from '../../support/lists.ts';
 import { clip, count, oneLine, wordingKey } from '../../support/text.ts';
 import { describeSpan } from '../../traces/describe.ts';
 import { profileAsSubject } from '../../understanding/reading.ts';
 import { answerNowBlocks, sourceLine } from './answer.ts';
-import { answerBlocks } from './answer-form.ts';
+import { answerBlocks, ruleLine } from './answer-form.ts';
 import {
   actions,
   button,
@@ -36,6 +37,7 @@ import { commentOf } from './notices.ts';
 import { escapeText } from './text.ts';
 
 const OTHER_QUESTIONS = 15;
+const RULES_SHOWN = 10;
 
 function commentBlocks(comment: Comment): KnownBlock[] {
   const { support } = comment;
@@ -121,6 +123,15 @@ function runBlocks(run: FullRun, { candidate, comments, passages, runs }: Card):
   ];
 }
 
+const disagreementBlocks = (rules: Rule[]): KnownBlock[] => [
+  section('*These disagree.* Until one is changed, employees are given both and told to ask.'),
+  ...verbatim(rules.slice(0, RULES_SHOWN).map(ruleLine).join('\n\n')),
+  section(
+    'Ask their owners to change one, or write the answer and tick the wrong sentence. This item then goes by itself.',
+    button('Write an answer', 'new_answer'),
+  ),
+];
+
 /** Other reviewers' verdicts are shown only once they disagree. */
 export function cardView(card: Card, reviews: Review[], step: NextStep): ModalView {
   const { candidate, runs } = card;
@@ -128,6 +139,7 @@ export function cardView(card: Card, reviews: Review[], step: NextStep): ModalVi
   const dispute = reviews.map(({ verdict }) => `• ${VERDICTS[verdict]}`).join('\n');
   const blocks = [
     ...(runs[0] ? runBlocks(runs[0], card) : []),
+    ...(candidate.disagreement ? disagreementBlocks(candidate.disagreement) : []),
     ...(candidate.kind === 'proposal' && candidate.draft
       ? [
           section(`*This ${candidate.draft.answer ? 'answer' : 'case'} is proposed*`),

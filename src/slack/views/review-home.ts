@@ -77,9 +77,11 @@ function candidateRow(
   { candidate, step }: { candidate: Candidate; step: NextStep },
 ): KnownBlock {
   const facts = [
-    candidate.kind === 'proposal'
-      ? `A proposed ${candidate.draft?.answer ? 'answer' : 'case'}`
-      : `Flagged by ${count(candidate.flags, 'person', 'people')}`,
+    {
+      flag: `Flagged by ${count(candidate.flags, 'person', 'people')}`,
+      proposal: `A proposed ${candidate.draft?.answer ? 'answer' : 'case'}`,
+      disagreement: 'Found while answering',
+    }[candidate.kind],
     ago(candidate.opened_at, now()),
     candidate.mends && 'flagged again, though a case covers it',
     STEPS[step],

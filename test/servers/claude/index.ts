@@ -4,14 +4,15 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { listen, parseJson, sendJson } from '../http.ts';
 import { type Account, billingRefusal, workspaceRefusal } from './account.ts';
 import { alwaysThinks, lifecycle, modelInfo } from './models.ts';
-import { type ApiError, type MessageReply, type Reply, type Responder, script } from './replies.ts';
+import { type ApiError, json, type MessageReply, type Reply, type Responder, script } from './replies.ts';
 import type { Request } from './request.ts';
+import { isSecondRead } from './request.ts';
 import { requestProblem } from './rules.ts';
 import { THOUGHT_TOOL_ID, withThinking } from './thinking.ts';
 import { Meter } from './usage.ts';
 
 export * from './replies.ts';
-export { lastUserText, type Request, searchResults } from './request.ts';
+export { isSecondRead, lastUserText, type Request, searchResults } from './request.ts';
 
 export interface ClaudeOptions {
   latencyMs?: number;
@@ -45,7 +46,9 @@ function sendError(response: ServerResponse, { status, message, code, retryAfter
 
 /** A loopback Messages API that refuses what the real one refuses and leaves the replies to the test. */
 export async function startClaude(responder: Responder = script(), options: ClaudeOptions = {}) {
-  const routes: { matches: (request: Request) => boolean; responder: Responder }[] = [];
+  const routes: { matches: (request: Request) => boolean; responder: Responder }[] = [
+    { matches: isSecondRead, responder: () => json({ problems: [] }) },
+  ];
   const meter = new Meter();
   let queue: Promise<unknown> = Promise.resolve();
   let ids = 0;
@@ -144,9 +147,10 @@ export async function startClaude(responder: Responder = script(), options: Clau
     ...scriptable((next) => {
       responder = next;
     }),
-    /** Scripts the matching requests apart from the rest. The latest match wins. */
+    /** Scripts the matching requests apart from the rest. The latest match wins. Second reads pass unless a function picks them. */
     when(matcher: Matcher) {
-      const matches = typeof matcher === 'function' ? matcher : (r: Request) => r.model.includes(matcher.model);
+      const matches =
+        typeof matcher === 'function' ? matcher : (r: Request) => r.model.includes(matcher.model) && !isSecondRead(r);
       return scriptable((responder) => void routes.push({ matches, responder }));
     },
   };

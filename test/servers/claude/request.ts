@@ -36,3 +36,6 @@ export const unmarked = (value: unknown) =>
   JSON.stringify(value, (key, inner) => (key === 'cache_control' ? undefined : inner));
 
 export const digest = (text: string) => createHash('sha256').update(text).digest('base64url').slice(0, 22);
+
+export const isSecondRead = (request: Request): boolean =>
+  JSON.stringify(request.output_config ?? {}).includes('"problems"');
