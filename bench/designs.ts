@@ -30,7 +30,7 @@ export async function designs(): Promise<void> {
     await claude.close();
   }
   printTable(
-    `Three sub-questions, scripted model, ${LATENCY_MS} ms a call (6 calls in a row, or 4)`,
+    `Three sub-questions, scripted model, ${LATENCY_MS} ms a call (7 calls in a row, or 5)`,
     ['Server', 'pipeline', 'parallel'],
     rows,
   );

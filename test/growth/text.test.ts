@@ -11,6 +11,7 @@ import { formForRun, withoutAddress } from '../../src/feedback/approved/drafts.t
 import { differsByRules } from '../../src/feedback/recalls/differences.ts';
 import { formForGoodAnswer, inGeneralTerms } from '../../src/feedback/suggest.ts';
 import { supportFor } from '../../src/feedback/support.ts';
+import { reservedPlaces } from '../../src/policies/search/reserved.ts';
 import { phraseOf } from '../../src/policies/search/terms.ts';
 import { excerptsOf, withoutTables } from '../../src/policies/sentences.ts';
 import { COMMON_WORKER_TYPES } from '../../src/policies/worker-types.ts';
@@ -56,6 +57,13 @@ describe('long, repetitive text takes linear time', () => {
 
   test('as a rule that has been edited, or a reply to be approved', () =>
     expectLinearOn(MESSAGE, (text) => [differsByRules(text, `${text} and more`), withoutAddress(text, 'Ann')]));
+
+  test('as a question in parts', () => {
+    const vocabulary = { glossaries: [], rarity: () => 1, repair: () => undefined };
+    return expectLinearOn(piecesOf(' ¦?¦and ¦how ¦also ¦w№ ¦,'), (text) =>
+      reservedPlaces([{ text, weight: 1 }], vocabulary, () => []),
+    );
+  });
 
   test('as a question to search for, or to make a case of', () =>
     expectLinearOn(MESSAGE, (question) => [phraseOf(question), inGeneralTerms({ question, history: [] })]));
