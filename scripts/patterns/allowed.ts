@@ -6,7 +6,7 @@ export const ALLOWED: { file: string; start?: string; reason: string }[] = [
   },
   {
     file: 'src/agent/checks/arithmetic.ts',
-    start: '(?<![\\d.])(\\({0,3}',
+    start: '(?<![\\d.:])(\\({0,3}',
     reason:
       'The fuzzer never finishes it. It spans nine operands at most, and its SUM is checked in two other patterns.',
   },

@@ -12,10 +12,10 @@ test.each([
   ['How many holidays do I get and can I fly business class?', '25 days'],
   ['how many vacation days do i get', '| United Kingdom | 25 days'],
 ])('"%s" is shown the section that answers, as the closest found', async (question, words) => {
-  const { text } = await askSample(question);
+  const { text, citations } = await askSample(question, { country: 'GB' });
   expect(text).toMatch(/^These passages are the closest I found/);
   expect(text).toContain(words);
-  expect(text.length).toBeLessThanOrEqual(2000);
+  expect(citations.map(({ quote }) => quote).join('').length).toBeLessThanOrEqual(2000);
 });
 
 test("a table is whole, or cut to the asker's rows or the place that they name", async () => {

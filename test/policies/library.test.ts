@@ -313,7 +313,7 @@ describe('the right rule', () => {
     );
     expect(await docsFor('notice during probation?', 'GB')).toEqual(['uk']);
     expect((await ask('notice during probation in Munich?', { profile: { country: 'GB' } })).text).toMatch(
-      /one week[\s\S]*For people in Germany[\s\S]*two weeks/,
+      /one week[\s\S]*to people in Germany[\s\S]*two weeks/,
     );
     expect(await docsFor('notice during probation in France?')).toEqual([]);
     expect(await docsFor('What notice do I give during probation while learning German?', 'GB')).toEqual(['uk']);

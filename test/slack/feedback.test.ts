@@ -281,7 +281,7 @@ describe('review', () => {
     expect(await errorsOf({ mustSay: '40 days' })).toEqual({
       mustSay: expect.stringContaining('does not say "40 days"'),
     });
-    expect(await errorsOf({ mustSay: '25 days', question: 'meal cap' })).toEqual({
+    expect(await errorsOf({ mustSay: '31 March', mustNotSay: 'closest', question: 'meal cap' })).toEqual({
       question: expect.stringContaining('exists already (old)'),
     });
   });

@@ -64,7 +64,7 @@ export function closestPassages({ reading, subject, retrieval }: Inquiry, chosen
       if (quoteOf(one).length <= left) shown.push(one);
       continue;
     }
-    const room = Math.min(left, shown.length ? PASSAGE_CHARS : FIRST_PASSAGE_CHARS);
+    const room = Math.min(left, shown.length && !one.passage.leadsPart ? PASSAGE_CHARS : FIRST_PASSAGE_CHARS);
     const fitting = within(room, one, reading.question);
     const excerpts = fitting.length || shown.length ? fitting : within(left, one, reading.question);
     const relied = chosen.includes(one) ? one.excerpts.filter((index) => excerpts.includes(index)) : [];

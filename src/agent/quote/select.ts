@@ -18,8 +18,9 @@ const CLOSE_ENOUGH = 0.45;
 const FIGURE_BONUS = 0.12;
 /** A logistic regression on model-written questions about two handbooks, covered and not. */
 const RELEVANCE = { base: -4.6, score: 0.87, match: 3.67 };
-/** A sentence with this much of the question is relevant, however small the handbook and so its scores. */
-const NEARLY_ALL = 0.75;
+/** A sentence with this much of the question is relevant whatever its score, which is low in a small handbook. */
+const ENOUGH_MATCH = { amongFew: 0.45, amongMany: 0.75 };
+const FEW_HITS = 6;
 const OWN_COUNTRY = 1.3;
 const OTHER_COUNTRY = 0.3;
 const ASKS_FOR_FIGURE =
@@ -62,23 +63,26 @@ export function chooseExcerpts(question: string, { hits, concepts }: SearchResul
   const shareOf = (weigh: (concept: Concept) => number) => weightedShare(concepts, weigh);
   const wantsFigure = ASKS_FOR_FIGURE.test(question);
   const written = hits.filter(({ document }) => !document.approved);
+  const enough = written.length < FEW_HITS ? ENOUGH_MATCH.amongFew : ENOUGH_MATCH.amongMany;
   const topScore = written[0]?.score ?? 1;
 
   const choices = written.slice(0, HITS_CONSIDERED).flatMap((passage): Choice[] => {
     const heading = padded(`${passage.document.title} ${passage.section}`);
     const excerpts = excerptsOf(passage.text);
-    const scores = excerpts.map((excerpt) => {
-      if (!isExcerptFor(subject, passage, excerpt)) return 0;
-      const terms = padded(`${excerpt.header ?? ''} ${excerpt.text}`);
+    const matches = excerpts.map(({ header = '', text }) => {
+      const terms = padded(`${header} ${text}`);
       const match = shareOf((concept) =>
         Math.max(presence(concept, terms), HEADING_SHARE * presence(concept, heading)),
       );
-      const hasFigure = wantsFigure && hasMeasure(excerpt.text);
-      return (
-        (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) *
-        (excerpt.text.endsWith('?') ? 0.9 : 1) *
-        forSubject(subject, excerpt)
-      );
+      const hasFigure = wantsFigure && hasMeasure(text);
+      return (match + (hasFigure ? FIGURE_BONUS : 0) + 0.001) * (text.endsWith('?') ? 0.9 : 1);
+    });
+    const isTheirs = excerpts.map((excerpt) => isExcerptFor(subject, passage, excerpt));
+    // Another country's row may have the asker's words for what their own row calls something else.
+    const inOthersRows = Math.max(0, ...matches.filter((_, index) => !isTheirs[index]));
+    const scores = excerpts.map((excerpt, index) => {
+      const match = Math.max(matches[index] ?? 0, excerpt.header && subject.countries.length ? inOthersRows : 0);
+      return isTheirs[index] ? match * forSubject(subject, excerpt) : 0;
     });
     const best = Math.max(0, ...scores);
     if (!best) return [];
@@ -89,7 +93,7 @@ export function chooseExcerpts(question: string, { hits, concepts }: SearchResul
         scores,
         excerpts: withContext(excerpts, scores),
         score: best + (RANK_SHARE * passage.score) / topScore,
-        relevance: Math.max(1 / (1 + Math.exp(-odds)), best >= NEARLY_ALL ? 0.5 : 0),
+        relevance: Math.max(1 / (1 + Math.exp(-odds)), best >= enough ? 0.5 : 0),
       },
     ];
   });
