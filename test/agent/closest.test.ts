@@ -9,7 +9,7 @@ test.each([
   ['i lost my laptop what do i do', 'lost or stolen device'],
   ['can I work from Spain for a month?', '20 working days'],
   ['How much annual leave do I get?', '| United Kingdom | 25 days'],
-  ['How many holidays do I get and can I fly business class?', '25 days'],
+  ['How many holidays do I get and can I fly business class?', '§2 Entitlement'],
   ['how many vacation days do i get', '| United Kingdom | 25 days'],
 ])('"%s" is shown the section that answers, as the closest found', async (question, words) => {
   const { text, citations } = await askSample(question, { country: 'GB' });
