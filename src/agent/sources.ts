@@ -15,6 +15,10 @@ export interface DraftAnswer {
   inventedSources: string[];
 }
 
+/** What a passage is called before a model. Both prompts know an approved answer by this name. */
+export const nameOf = ({ document, section }: Passage): string =>
+  `${document.approved ? 'Approved answer' : document.title} › ${section}`;
+
 /** The passages that one conversation with the model has been given, and the way back from its citations to them. */
 export class Sources {
   readonly #given = new Map<string, { passage: Passage; blocks: string[] }>();
@@ -22,7 +26,7 @@ export class Sources {
   /** A block for each sentence or row, since a block is the smallest thing that Claude can cite. */
   present(passages: Passage[]): SearchResultBlockParam[] {
     return passages.map((passage) => {
-      const { document, section, links } = passage;
+      const { document, links } = passage;
       const blocks = excerptsOf(passage.text).map(({ text, header }, index, all) =>
         header && header !== all[index - 1]?.header ? `${tableHead(header)}\n${text}` : text,
       );
@@ -34,7 +38,7 @@ export class Sources {
       return {
         type: 'search_result',
         source,
-        title: `${document.approved ? 'Approved answer' : document.title} › ${section}${scope && ` (for ${scope})`}`,
+        title: `${nameOf(passage)}${scope && ` (for ${scope})`}`,
         content: blocks.map((text) => ({ type: 'text', text })),
         citations: { enabled: true },
       };

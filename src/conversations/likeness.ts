@@ -3,7 +3,7 @@ import type { Answer, Citation } from '../agent/types.ts';
 import { isApprovedId } from '../policies/approved/answers.ts';
 import { asGiven, ruleKey, sectionKey } from '../policies/rules.ts';
 import { generalGlossary } from '../policies/search/glossary.ts';
-import { isFiller, isStopWord, phraseOf, termOf, wordsOf } from '../policies/search/terms.ts';
+import { isSubjectWord, phraseOf, termOf, wordsOf } from '../policies/search/terms.ts';
 import { excerptsOf } from '../policies/sentences.ts';
 import type { Rule } from '../policies/types.ts';
 import { fingerprint } from '../support/ids.ts';
@@ -15,7 +15,7 @@ const NEARLY_ALL = 0.75;
 
 /** The words that say what a question is about, with the glossary's one name for each set of synonyms. */
 const subjectWordsOf = memoize(5000, (question) => {
-  const words = wordsOf(question).filter((word) => !isStopWord(word) && !isFiller(word));
+  const words = wordsOf(question).filter(isSubjectWord);
   return new Set(words.map((word) => phraseOf(generalGlossary().get(termOf(word))?.[0]?.topic ?? word)));
 });
 

@@ -128,8 +128,7 @@ export const rulesToldBy = (db: Database, runId: string, ruleIds: number[]): Rul
 /** They need not hear of these rules again: all who are covered, or these people. */
 export function settleTold(db: Database, outdated: Outdated, askers?: string[]): void {
   const ofRules = 'DELETE FROM told WHERE rule_id IN (SELECT value FROM json_each(@ruleIds))';
-  const runs = askers
-    ? `SELECT run_id FROM ${TOLD_AND_COVERED} AND asker IN (SELECT value FROM json_each(@askers))`
-    : `SELECT run_id FROM ${TOLD_AND_COVERED}`;
+  const among = askers ? 'AND asker IN (SELECT value FROM json_each(@askers))' : '';
+  const runs = `SELECT run_id FROM ${TOLD_AND_COVERED} ${among}`;
   db.run(`${ofRules} AND run_id IN (${runs})`, { ...parametersOf(outdated), askers: JSON.stringify(askers) });
 }

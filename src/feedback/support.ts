@@ -1,7 +1,7 @@
 import { withoutMarkers } from '../agent/types.ts';
 import { rulesCitedBy } from '../conversations/likeness.ts';
 import { cellsOf, rulesIn, spellRule } from '../policies/rules.ts';
-import { padded, presence, weightedShare } from '../policies/search/coverage.ts';
+import { padded, shareIn } from '../policies/search/coverage.ts';
 import { isStopWord, termOf, wordsOf } from '../policies/search/terms.ts';
 import type { Shelf } from '../policies/shelf.ts';
 import type { Passage, Rule } from '../policies/types.ts';
@@ -34,7 +34,7 @@ export function rulesAskedAbout(shelf: Shelf, text: RunText): Rule[] {
   const cited = text.answer.citations.slice(0, 1).flatMap(rulesCitedBy).flatMap(cellsOf);
   if (cited.length < 2) return cited;
   const { concepts } = searchAround(shelf, text, '');
-  const shares = cited.map((rule) => weightedShare(concepts, (concept) => presence(concept, padded(spellRule(rule)))));
+  const shares = cited.map((rule) => shareIn(concepts, padded(spellRule(rule))));
   return cited.filter((_, index) => shares[index] === Math.max(...shares));
 }
 

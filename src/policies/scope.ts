@@ -12,7 +12,7 @@ const overlaps = (limit: string[], known: string[]) =>
   limit.length === 0 || known.length === 0 || limit.some((value) => known.includes(value));
 
 /** Whether a limit such as a list of countries allows nothing that another does not. */
-export const isWithin = (inner: string[], outer: string[]): boolean =>
+const isWithin = (inner: string[], outer: string[]): boolean =>
   !outer.length || (inner.length > 0 && inner.every((value) => outer.includes(value)));
 
 export type Scope = Pick<PolicyDocument, 'countries' | 'workerTypes'>;
@@ -20,6 +20,12 @@ export type Scope = Pick<PolicyDocument, 'countries' | 'workerTypes'>;
 /** It is known to apply, where `appliesTo` says only that it may. */
 export const coversAll = (scope: Scope, subject: Scope): boolean =>
   isWithin(subject.countries, scope.countries) && isWithin(subject.workerTypes, scope.workerTypes);
+
+/** Whether a scope takes in everyone whom both the question and a rule may be about. */
+export const coversRule = (scope: Scope, subject: Scope, rule: Scope): boolean =>
+  (['countries', 'workerTypes'] as const).every(
+    (fact) => isWithin(subject[fact], scope[fact]) || isWithin(rule[fact], scope[fact]),
+  );
 
 export const appliesTo = (subject: Subject, document: Scope): boolean =>
   overlaps(document.countries, subject.countries) && overlaps(document.workerTypes, subject.workerTypes);

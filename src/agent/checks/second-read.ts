@@ -7,7 +7,7 @@ import { clip } from '../../support/text.ts';
 import type { Inquiry } from '../inquiry.ts';
 import { describeScope } from '../languages/phrasebook.ts';
 import { questionFor } from '../prompt.ts';
-import type { DraftAnswer } from '../sources.ts';
+import { type DraftAnswer, nameOf } from '../sources.ts';
 import { FAILURE_OF } from '../turns.ts';
 import type { Failure } from '../types.ts';
 import type { Findings } from './answer.ts';
@@ -61,11 +61,11 @@ function inputFor(inquiry: Inquiry, draft: DraftAnswer, { subject, unfound }: Fi
     asked_about: describeScope(subject) || undefined,
     earlier_turns: task.history,
     question: questionFor(inquiry),
-    passages: [...cited, ...others].map(({ document, section, text }, index) => ({
+    passages: [...cited, ...others].map((passage, index) => ({
       number: index + 1,
-      source: `${document.approved ? 'Approved answer' : document.title} › ${section}`,
-      applies_to: describeScope(document) || undefined,
-      text,
+      source: nameOf(passage),
+      applies_to: describeScope(passage.document) || undefined,
+      text: passage.text,
     })),
     draft: draft.text,
     figures_to_check: unfound,

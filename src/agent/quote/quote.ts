@@ -1,5 +1,5 @@
 import { GOOD_FIT } from '../../policies/approved/fit.ts';
-import { coversAll, isWithin } from '../../policies/scope.ts';
+import { coversAll, coversRule } from '../../policies/scope.ts';
 import { excerptsOf } from '../../policies/sentences.ts';
 import type { SearchResult } from '../../policies/shelf.ts';
 import type { Hit } from '../../policies/types.ts';
@@ -54,11 +54,7 @@ export function bestQuotes(
   const sure = approved.filter(({ passage }) => fitsSurely(passage)).map(({ passage }) => passage.document);
   // Beside a sure answer, a document is only worth quoting for people whom that answer leaves out.
   const isAnswered = ({ passage: { document } }: Evidence) =>
-    sure.some((answer) =>
-      (['countries', 'workerTypes'] as const).every(
-        (fact) => isWithin(subject[fact], answer[fact]) || isWithin(document[fact], answer[fact]),
-      ),
-    );
+    sure.some((answer) => coversRule(answer, subject, document));
   const written = documentQuotes(question, result, subject, minRelevance).filter((quote) => !isAnswered(quote));
   return [...approved, ...written].slice(0, MAX_QUOTES);
 }

@@ -135,11 +135,13 @@ export function rulesOfDocument(shelf: Shelf, id: string): Rule[] {
 }
 
 /** Those of these rules that a document on the shelf still has. */
-export const asTheyStand = (shelf: Shelf, rules: Rule[]): Rule[] =>
-  rules.flatMap((rule) => {
-    const same = rulesOfDocument(shelf, rule.doc).filter((found) => ruleKey(found) === ruleKey(rule));
+export function asTheyStand(shelf: Shelf, rules: Rule[]): Rule[] {
+  const documents = new Map(unique(rules.map(({ doc }) => doc)).map((doc) => [doc, rulesOfDocument(shelf, doc)]));
+  return rules.flatMap((rule) => {
+    const same = (documents.get(rule.doc) ?? []).filter((found) => ruleKey(found) === ruleKey(rule));
     return same.find((found) => ruleId(found) === ruleId(rule)) ?? (rule.isRepeated ? [] : same.slice(0, 1));
   });
+}
 
 /** The sentences and rows that have these words in a row, whatever their case and punctuation. Words that only one cell has mean that cell. */
 export function rulesWithWords(shelf: Shelf, words: string): Rule[] {

@@ -5,8 +5,8 @@ import { mayView } from '../../conversations/visibility.ts';
 import type { AnswerText, ApprovedAnswer } from '../../policies/approved/answers.ts';
 import { approvedAnswers } from '../../policies/approved/answers.ts';
 import { ruleKey, rulesIn, spellRule } from '../../policies/rules.ts';
-import { padded, presence, weightedShare } from '../../policies/search/coverage.ts';
-import { isFiller, isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
+import { padded, shareIn } from '../../policies/search/coverage.ts';
+import { isSubjectWord, termOf, wordsOf } from '../../policies/search/terms.ts';
 import { excerptsOf } from '../../policies/sentences.ts';
 import type { Hit, Passage, Rule } from '../../policies/types.ts';
 import type { Audiences } from '../../runs/run.ts';
@@ -80,7 +80,7 @@ export function rulesOnQuestion(context: Context, answer: AnswerText): Rule[] {
   const { hits, concepts } = shelf.search([{ text: answer.question, weight: 1 }], answer, PASSAGES_FOLLOWED);
   const holdsQuestion = (rule: Rule) => {
     const terms = padded(`${rule.title} ${rule.section} ${spellRule(rule)}`);
-    return weightedShare(concepts, (concept) => presence(concept, terms)) >= MOST_OF_ITS_WORDS;
+    return shareIn(concepts, terms) >= MOST_OF_ITS_WORDS;
   };
   return hits.flatMap((hit) => (hit.document.approved ? [] : rulesIn(hit).filter(holdsQuestion)));
 }
@@ -105,9 +105,7 @@ export const confirmedNow = (context: Context, answer: AnswerText) => ({
 export function passageSaying(context: Context, answer: AnswerText): Passage | undefined {
   const shelf = shelfOfReaders(context, answer);
   const figures = figuresIn(answer.answer, { bareWords: false });
-  const terms = wordsOf(answer.answer)
-    .filter((word) => !isStopWord(word) && !isFiller(word))
-    .map(termOf);
+  const terms = wordsOf(answer.answer).filter(isSubjectWord).map(termOf);
   const saysIt = (hit: Hit) => {
     const words = padded(`${hit.document.title} ${hit.section} ${hit.text}`);
     const held = share(terms, (term) => words.includes(` ${term} `)) ?? 0;

@@ -52,11 +52,11 @@ function fateOfAnswer(context: ReviewContext, track: Tracker, cited: CitedRule):
   const status = answer && statusOf(context, answer);
   if (!answer || status === 'expired') return { is: 'standing' };
   const [live] = track(cited.rule).passages;
-  const inDocuments = live ?? passageSaying(context, answer);
   if (live)
     return live.text === cited.rule.text
       ? { is: 'standing' }
       : { is: 'rewritten', now: { passage: live, rule: rulesIn(live)[0] ?? cited.rule } };
+  const inDocuments = passageSaying(context, answer);
   if (inDocuments && cited.rule.text === answer.answer)
     return { is: 'standing', now: successorOf({ ...cited.rule, section: inDocuments.section }, '', [inDocuments]) };
   const fates = answer.replaces.map((rule) => fateInDocument(track, { rule, passage: rule.text }));

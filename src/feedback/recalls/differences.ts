@@ -1,7 +1,7 @@
 // Whether an edit changes what a rule means, where no model can say. It looks for signs of a change, so that
 // new wording alone raises nothing.
 
-import { isFiller, isStopWord, termOf, wordsOf } from '../../policies/search/terms.ts';
+import { isSubjectWord, termOf, wordsOf } from '../../policies/search/terms.ts';
 import { daysIn, type Figure, figuresIn } from '../../support/figures.ts';
 import { uniqueBy } from '../../support/lists.ts';
 
@@ -70,10 +70,7 @@ function hasOtherFigures(before: string, after: string): boolean {
   return (lost.length > 0 && added.length > 0) || [...lost, ...added].some(isAmount);
 }
 
-const termsOf = (text: string) =>
-  wordsOf(text)
-    .filter((word) => !isStopWord(word) && !isFiller(word))
-    .map(termOf);
+const termsOf = (text: string) => wordsOf(text).filter(isSubjectWord).map(termOf);
 
 const onlyIn = (text: string, other: string) => {
   const known = new Set(wordsOf(other).map(termOf));

@@ -11,14 +11,15 @@ const PROMPT =
 const verdictSchema = z.object({ changed: z.boolean() });
 
 export async function differsInMeaning(bot: Bot, before: string, after: string): Promise<boolean> {
-  if (wordingKey(before) === wordingKey(after) && !differsByRules(before, after)) return false;
+  const byRules = differsByRules(before, after);
+  if (wordingKey(before) === wordingKey(after) && !byRules) return false;
   const { claude, smallModel: model } = bot.config;
-  if (!claude) return differsByRules(before, after);
+  if (!claude) return byRules;
   const trace = new Trace();
   const result = await trace.fillIn(
     { claude, model, kind: 'task', tool: 'model.compare', timeoutMs: TIMEOUT_MS, retries: 0 },
     { system: PROMPT, input: { before, after }, schema: verdictSchema },
   );
   recordCalls(bot, 'slack', trace);
-  return result.ok ? result.value.changed : differsByRules(before, after);
+  return result.ok ? result.value.changed : byRules;
 }

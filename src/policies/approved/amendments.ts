@@ -1,7 +1,7 @@
 import { measuresIn, normaliseFigures } from '../../support/figures.ts';
 import { groupBy } from '../../support/lists.ts';
 import { isAtOdds, partsIn, sectionKey, spellRule } from '../rules.ts';
-import { countriesOfRule, isWithin, mayRead } from '../scope.ts';
+import { countriesOfRule, coversRule, mayRead } from '../scope.ts';
 import { wordOverlap } from '../search/coverage.ts';
 import { rowLabel } from '../sentences.ts';
 import type { Access, Passage, PolicyDocument, Rule, Subject, Whereabouts } from '../types.ts';
@@ -78,7 +78,5 @@ export function mayReadAmendment(access: Access, amendment: Amendment, versions:
  */
 export function displaces(answer: PolicyDocument, subject: Subject, holder: Passage, rule: Rule): boolean {
   const ruleIsFor = { ...holder.document, countries: countriesOfRule(holder, rowLabel(rule)) };
-  return (['countries', 'workerTypes'] as const).every(
-    (fact) => isWithin(subject[fact], answer[fact]) || isWithin(ruleIsFor[fact], answer[fact]),
-  );
+  return coversRule(answer, subject, ruleIsFor);
 }

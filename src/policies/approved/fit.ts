@@ -4,7 +4,7 @@ import { sum } from '../../support/lists.ts';
 import { countriesIn } from '../places.ts';
 import { cellsOf, ruleKey, rulesIn, spellRule } from '../rules.ts';
 import { appliesTo } from '../scope.ts';
-import { importance, padded, presence, weightedShare } from '../search/coverage.ts';
+import { importance, padded, presence, shareIn, weightedShare } from '../search/coverage.ts';
 import { type Concept, conceptsIn, type Vocabulary } from '../search/query.ts';
 import { phraseOf } from '../search/terms.ts';
 import { rowLabel } from '../sentences.ts';
@@ -73,8 +73,6 @@ function closeness(concept: Concept, others: Concept[]): number {
   const asPhrase = concept.partOf ? closeness(concept.partOf, others) : 0;
   return Math.max(asPhrase >= CLOSE_IN_MEANING ? asPhrase : 0, ...others.map((other) => likeness(concept, other)));
 }
-
-const shareIn = (concepts: Concept[], terms: string) => weightedShare(concepts, (concept) => presence(concept, terms));
 
 /** The most of the question that one other sentence or cell holds. The heading of a passage that it amends is the answer's too. */
 function rivalShare(amendment: Amendment, concepts: Concept[], written: Hit[]): number {

@@ -26,6 +26,10 @@ export function presence({ wordings, partOf }: Concept, terms: string): number {
 export const weightedShare = (concepts: Concept[], weigh: (concept: Concept) => number): number =>
   sum(concepts.map((concept) => importance(concept) * weigh(concept))) / (sum(concepts.map(importance)) || 1);
 
+/** How much of a question some padded terms hold. */
+export const shareIn = (concepts: Concept[], terms: string): number =>
+  weightedShare(concepts, (concept) => presence(concept, terms));
+
 const termsOf = memoize(
   5000,
   (text) =>

@@ -3,7 +3,7 @@
 import { sum, uniqueBy } from '../../support/lists.ts';
 import { padded } from './coverage.ts';
 import type { Concept, Vocabulary } from './query.ts';
-import { isFiller, isStopWord, termsOfWords, wordsOf } from './terms.ts';
+import { isStopWord, isSubjectWord, termsOfWords, wordsOf } from './terms.ts';
 
 /** Each costs a look-up in the index, so only so many words of the sentence that asks are paired. */
 const WORDS_LOOKED_UP = 10;
@@ -19,7 +19,7 @@ function phrasesIn(words: string[], weights: typeof LOOKED_UP_WEIGHTS) {
   const phrases = [...pairs, ...words.map((word) => [word])].map((some) => ({
     phrase: termsOfWords(some).join(' '),
     weight: weights[some.length > 1 ? 'pair' : 'word'][some.filter(isStopWord).length] ?? 0,
-    isAllSmall: some.every((word) => isStopWord(word) || isFiller(word)),
+    isAllSmall: !some.some(isSubjectWord),
   }));
   return uniqueBy(phrases, ({ phrase }) => phrase).filter(({ weight }) => weight > 0);
 }

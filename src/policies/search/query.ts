@@ -1,6 +1,6 @@
 import { countriesIn, countryName } from '../places.ts';
 import type { Glossary, GlossaryEntry } from './glossary.ts';
-import { isFiller, isStopWord, phraseOf, termOf, termsOfWords, wordsOf } from './terms.ts';
+import { isStopWord, isSubjectWord, phraseOf, termOf, termsOfWords, wordsOf } from './terms.ts';
 
 const SYNONYM_WEIGHT = 0.8;
 const LATER_SYNONYM_DECAY = 0.95;
@@ -75,7 +75,7 @@ function wordingsOf(said: string, phrase: string, vocabulary: Vocabulary): Wordi
   // A policy that has once said "annual leave" goes on to say "leave".
   for (const found of lists[0]?.slice(0, 2) ?? []) {
     const head = wordsOf(found).at(-1) ?? '';
-    if (!isStopWord(head) && !isFiller(head) && !phrase.includes(' ') && !weights.has(termOf(head)))
+    if (isSubjectWord(head) && !phrase.includes(' ') && !weights.has(termOf(head)))
       weights.set(termOf(head), LAST_WORD_WEIGHT);
   }
   return [...weights]
@@ -97,7 +97,7 @@ function conceptsInPart({ text, weight }: QueryPart, vocabulary: Vocabulary): Ma
     const [said, phrase] = [part.join(' '), termsOfWords(part).join(' ')];
     if (concepts.has(phrase) || concepts.size >= MAX_CONCEPTS) return;
     const wordings = wordingsOf(said, phrase, vocabulary);
-    const isSmallTalk = part.every((word) => isStopWord(word) || isFiller(word));
+    const isSmallTalk = !part.some(isSubjectWord);
     // A place says whose rule is wanted, not what about.
     const share = isSmallTalk || countriesIn(said).length ? FILLER_WEIGHT : insidePhrase ? INSIDE_PHRASE_WEIGHT : 1;
     const topic = entriesFor(phrase, vocabulary)[0]?.topic;

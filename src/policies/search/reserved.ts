@@ -1,7 +1,7 @@
 // One ranking lets its strongest theme crowd out the rest. These passages keep a place in the results whatever their score.
 
 import { type Concept, conceptsIn, type QueryPart, type Vocabulary } from './query.ts';
-import { isFiller, isStopWord, wordsOf } from './terms.ts';
+import { isSubjectWord, wordsOf } from './terms.ts';
 
 const MOST_PARTS = 3;
 const HITS_FOR_EACH_PART = 2;
@@ -20,7 +20,7 @@ const NEXT_QUESTION = new RegExp(`(?<=\\?) | (?:and also|and|also|plus),? (?=${A
 export type Ranker = (concepts: Concept[], limit: number, holding?: Concept) => number[];
 
 function questionsIn(message: string): string[] {
-  const hasSubject = (part: string) => wordsOf(part).some((word) => !isStopWord(word) && !isFiller(word));
+  const hasSubject = (part: string) => wordsOf(part).some(isSubjectWord);
   const parts = message.replace(/\s+/g, ' ').split(NEXT_QUESTION).filter(hasSubject);
   return parts.length > 1 ? parts.slice(0, MOST_PARTS) : [];
 }

@@ -37,6 +37,9 @@ const OWN_STEMS =
 
 export const isStopWord = (word: string): boolean => STOP_WORDS.has(word);
 
+/** A word that says what a text is about. */
+export const isSubjectWord = (word: string): boolean => !isStopWord(word) && !isFiller(word);
+
 /** Lower-case letters and digits only, which is why no question can break an FTS5 query. */
 export function wordsOf(text: string): string[] {
   // Unicode classes are several times slower to match, and most text has no need of them.
